@@ -1,7 +1,7 @@
 """One table's audit on an open connection: from a table to findings and a profile."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Any
 
@@ -77,6 +77,7 @@ def within_caps(
     read: Callable[[Table], None],
 ) -> None:
     """Read as much of the table as the caps allow. The report gets the bill, and what they cut."""
+    record(report, caveats(table))
     with connection.reading(options.limits) as report.cost:
         try:
             table, left_out = connection.affordable(table)
@@ -105,7 +106,7 @@ class _Audit:
             try:
                 if self._attempt(scope):
                     return
-                scope = Scope(scope.table, rows, 1.0, scope.values)
+                scope = replace(scope, share=1.0)
             except UnreadableColumns as error:
                 scope = _scope(scope.table.without(error.reasons), rows, self.options)
 
@@ -138,6 +139,14 @@ class _Audit:
         return True
 
 
+def caveats(table: Table, prefix: str = "") -> list[Outcome]:
+    """What every report on this table says of how it was read."""
+    return [
+        *(NotChecked(None, None, prefix + reason) for reason in table.left_out),
+        *(Note(prefix + text) for text in table.notes),
+    ]
+
+
 def record(report: Report, outcomes: Iterable[Outcome]) -> None:
     for outcome in outcomes:
         if isinstance(outcome, Finding):
@@ -153,7 +162,8 @@ def _scope(table: Table, rows: int, options: Options) -> Scope:
     if size == Options.sample:  # the default shrinks for a wide table
         size = min(size, max(SAMPLED_CELLS // max(len(table.fields), 1), SMALLEST_SAMPLE))
     is_sampled = 0 < size < rows and not table.dialect.bills_by_column
-    return Scope(table, rows, size / rows if is_sampled else 1.0, options.values)
+    share = size / rows if is_sampled else 1.0
+    return Scope(table, rows, share, options.values, options.private, options.public)
 
 
 def _tasks(

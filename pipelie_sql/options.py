@@ -34,6 +34,8 @@ class Options:
     sample: int = 200_000
     exact_duplicates: bool = True
     values: bool = True
+    private: tuple[str, ...] = ()
+    public: tuple[str, ...] = ()
     max_bytes: int | None = None
     timeout: float | None = None
     dry_run: bool = False
@@ -117,6 +119,8 @@ def _grain(value: str) -> str:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "key": names,
+    "private": names,
+    "public": names,
     "as_of": _as_of,
     "timezone": _zone,
     "grain": _grain,

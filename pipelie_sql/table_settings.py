@@ -18,6 +18,8 @@ _NAMES = (str, list)
 _AUDIT_OPTIONS = {
     "key": _NAMES,
     "ignore": _NAMES,
+    "private": _NAMES,
+    "public": _NAMES,
     **dict.fromkeys(("time_column", "count_column", "target", "where"), (str,)),
     **dict.fromkeys(("timezone", "holidays", "grain"), (str,)),
     **dict.fromkeys(("no_values", "no_exact_duplicates"), (bool,)),

@@ -111,6 +111,8 @@ class Table:
     where: Expr | None = None
     unreadable: Mapping[str, str] = field(default_factory=dict)  # column name to reason
     ragged: RaggedLines | None = None
+    left_out: tuple[str, ...] = ()  # why some rows cannot be seen; a report on it is then no pass
+    notes: tuple[str, ...] = ()  # what a reader should know of how it was read
 
     @cached_property
     def fields(self) -> tuple[Column, ...]:

@@ -22,7 +22,7 @@ from ..options import Options
 from ..phrasing import counted
 from ..sources import Source
 from .descent import Descent
-from .running import ragged_lines, rehearse
+from .running import caveats_of, rehearse
 
 
 def lay_out(
@@ -83,7 +83,7 @@ class Diff:
         for table in self.layout.tables:
             hidden = ((name, why) for name, why in table.unreadable.items())
             record(report, (NotChecked(n, None, why) for n, why in hidden if self.layout.wants(n)))
-        record(report, ragged_lines(*self.layout.tables))
+        record(report, caveats_of(*self.layout.tables))
         return report
 
     def _rehearse(self) -> None:

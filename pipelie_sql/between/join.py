@@ -16,7 +16,7 @@ from ..measures.base import Scope
 from ..measures.pairs import Match
 from ..options import Options
 from ..settle import settling
-from .running import ragged_lines, rehearse
+from .running import caveats_of, rehearse
 
 On = str | Mapping[str, str] | Iterable[str | Sequence[str]]
 _NAME = r'\s*("(?:[^"]|"")+"|[^",=]*[^",=\s])\s*'
@@ -74,7 +74,7 @@ def examine_join(
         found = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
         record(report, (outcome for outcome in outcomes if not isinstance(outcome, Finding)))
         record(report, Executor(connection, scope).run(settling(found, Subject(scope, options))))
-    record(report, ragged_lines(left, right))
+    record(report, caveats_of(left, right))
     report.checks_run = [check.name] if join.figures else []
     keys = {match.left.name: match.right.name for match in on}
     report.details["join"] = {"right": str(right.name), "on": keys, **join.figures}

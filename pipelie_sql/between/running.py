@@ -8,6 +8,8 @@ from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.types import Table
 
 from .. import execute
+from ..checks.base import Outcome
+from ..examine import caveats
 from ..findings import NotChecked, Report
 from ..measures.base import Asking, Scope
 from ..options import Options
@@ -19,6 +21,12 @@ from ..verdict import accepted_for, apply_baseline
 def rehearse(connection: Connection, table: Table, steps: Asking[Any], report: Report) -> None:
     """A dry run of the first statement that the steps ask for."""
     execute.rehearse(connection, plan(execute.asked(next(steps)), Scope(table)), report)
+
+
+def caveats_of(*tables: Table) -> list[Outcome]:
+    """What was left out of these tables, each under its name."""
+    named = [caveat for table in tables for caveat in caveats(table, f"{table.name}: ")]
+    return [*named, *ragged_lines(*tables)]
 
 
 def ragged_lines(*tables: Table) -> list[NotChecked]:

@@ -7,10 +7,10 @@ from typing import Any
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import TIMES, Table
 
-from ..between.running import ragged_lines, with_baseline
+from ..between.running import caveats_of, ragged_lines, with_baseline
 from ..checks.base import Subject
 from ..checks.leakage import Setup, check_for, likely_key
-from ..examine import Progress, examine
+from ..examine import Progress, examine, record
 from ..findings import Report
 from ..measures.base import Scope
 from ..measures.pairs import shared_key
@@ -53,7 +53,7 @@ def leakage(
         def run() -> Report:
             checks = [check_for(setup)]
             report = examine(connection, training, options, None, checks, progress).report
-            report.not_checked += ragged_lines(training, *filter(None, [served]))
+            record(report, [*ragged_lines(training), *caveats_of(*filter(None, [served]))])
             return report
 
         return with_baseline(_entry(training, setup, options.key), options, run)

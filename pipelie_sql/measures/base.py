@@ -29,6 +29,8 @@ class Scope:
     rows: int = 0
     share: float = 1.0  # of the rows, in the sample
     values: bool = True  # whether labels may leave the warehouse
+    private: tuple[str, ...] = ()  # columns whose values never leave, whatever they look like
+    public: tuple[str, ...] = ()  # columns that only look personal
 
     @property
     def dialect(self) -> Dialect:

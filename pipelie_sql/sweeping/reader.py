@@ -46,7 +46,8 @@ class Reader:
     def shape(self) -> str:
         table = self.table
         columns = [(c.name, c.type_name, c.collated) for c in (*table.columns, *table.fields)]
-        return digest(columns, table.primary_key, dict(table.unreadable), table.ragged)
+        unread = (dict(table.unreadable), table.ragged, table.left_out, table.notes)
+        return digest(columns, table.primary_key, *unread)
 
     @cached_property
     def contract(self) -> "Contract | None":

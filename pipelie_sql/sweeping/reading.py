@@ -23,7 +23,7 @@ from .summary import Reading, Summary, pack_report
 # Options that bear on what an audit finds, and not only on what it shows or may spend.
 _BEARING = (
     *("key", "target", "time_column", "count_column", "timezone", "holidays", "grain", "where"),
-    *("sample", "exact_duplicates", "values", "synonyms"),
+    *("sample", "exact_duplicates", "values", "private", "public", "synonyms"),
 )
 _version = cache(version)
 
