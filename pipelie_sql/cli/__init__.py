@@ -3,6 +3,7 @@
 import gc
 import io
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,6 +11,9 @@ from importlib import import_module
 import click
 
 from . import commands
+
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+_stopped_by: list[int] = []
 
 
 class _Commands(click.Group):
@@ -53,14 +57,24 @@ def main(arguments: Sequence[str] | None = None) -> None:
         path = error.ctx.command_path if error.ctx else "pipelie-sql"
         fail(f"{error.format_message()} See `{path} --help`.")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(128 + (_stopped_by[0] if _stopped_by else signal.SIGINT))
     except Exception as error:  # Python's own status would be 1, which means a finding
         fail(explained(error))
     sys.exit(0)
 
 
+def _stop(number: int, _: object) -> None:
+    """Unwind as Ctrl-C does, which cancels queries and removes temporary files."""
+    _stopped_by.append(number)
+    if len(_stopped_by) == 1:  # a second signal would cut the cleaning short
+        raise KeyboardInterrupt
+
+
 def run() -> None:
     """`main` as a whole process."""
+    for stop in _STOPS:
+        if signal.getsignal(stop) is signal.SIG_DFL:  # not under nohup
+            signal.signal(stop, _stop)
     gc.set_threshold(200_000)  # imports and SQL trees make many objects and little garbage
     try:
         main()

@@ -88,13 +88,10 @@ class DuckDBConnection(Connection):
 
     def _describe_files(self, pattern: str) -> Table:
         try:
-            files = load_files(self.database, pattern)
+            with self._plain_errors():
+                files = load_files(self.database, pattern)
         except FileError as error:
             raise PipelieError(str(error)) from None
-        except RuntimeError as error:  # how DuckDB reports Ctrl-C on the main thread
-            if "interrupt" in str(error).lower():
-                raise KeyboardInterrupt from None
-            raise
         ragged = files.ragged
         return Table(
             TableName("", "", _from_here(pattern)),
@@ -153,6 +150,10 @@ class DuckDBConnection(Connection):
             if isinstance(error, _DATA_ERRORS):
                 reason = f"reading it raises an error ({reason.partition(':')[0].lower()})"
             raise StatementError(reason) from None
+        except RuntimeError as error:  # how DuckDB reports Ctrl-C on the main thread
+            if "interrupt" in str(error).lower():
+                raise KeyboardInterrupt from None
+            raise
 
     def cancel(self) -> None:
         self.database.interrupt()

@@ -1,4 +1,3 @@
-import signal
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -45,16 +44,11 @@ OF_A_SWEEP = (
 )
 def sweep(schedule: str | None, as_json: bool, **keywords: Any) -> None:
     """Audit every matching table and view, keep history, and alert on what is new."""
-    # So that a stop cancels what runs on the warehouse, as Ctrl-C does.
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        if schedule is None:
-            sys.exit(_sweep_once(keywords, as_json))
-        with suppress(KeyboardInterrupt):
-            _serve(schedule, keywords, as_json)
-        _say("Stopped.")
-    finally:
-        signal.signal(signal.SIGTERM, usual)
+    if schedule is None:
+        sys.exit(_sweep_once(keywords, as_json))
+    with suppress(KeyboardInterrupt):
+        _serve(schedule, keywords, as_json)
+    _say("Stopped.")
 
 
 def _sweep_once(keywords: dict[str, Any], as_json: bool) -> int:
