@@ -149,6 +149,18 @@ class Diff:
             "extra_rows": found.one_sided[1],
             "changed": {name: keys for name, keys in found.changed.items() if keys},
         }
+        if found.cut_short:
+            report.not_checked.append(NotChecked(None, check.name, found.cut_short))
+        estimated = sorted(found.estimated & report.details["diff"]["changed"].keys())
+        if estimated or found.one_in > 1:
+            report.details["diff"]["estimated"] = {"rows": found.one_in > 1, "changed": estimated}
+        if found.one_in > 1:
+            reason = (
+                f"too many rows differ to follow each across warehouses, so 1 in {found.one_in:,} "
+                "was: counts are estimates, and a rare difference may be missed. Narrow the "
+                "tables with --where, or copy one beside the other"
+            )
+            report.not_checked.append(NotChecked(None, check.name, reason))
         key = ", ".join(match.name for match in layout.key)
         report.notes.append(
             f"Compared {counted(len(layout.key) + len(layout.values), 'column')} with "

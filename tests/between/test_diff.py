@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
+from unittest import mock
 
 import psycopg
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 import pipelie_sql
 from pipelie_sql import PipelieError
-from pipelie_sql.between import descent
+from pipelie_sql.between import descent, sides, widespread
 from pipelie_sql_dialects.connection import Connection
 
 
@@ -25,8 +26,8 @@ def across(first, left, second, right, **options):
     return pipelie_sql.diff(left, right, first.url, right_url=second.url, **options)
 
 
-def counts(report):
-    assert not report.not_checked
+def counts(report, is_whole=True):
+    assert bool(report.not_checked) != is_whole
     return {f.fingerprint[5:].removesuffix(":*"): f.evidence.get("rows") for f in report.findings}
 
 
@@ -230,7 +231,7 @@ def test_values_cannot_slide_between_cells_or_rows(duckdb, postgres):
 
 @pytest.mark.parametrize("key", ["id", "code", None])
 def test_the_descent_is_exact_and_returns_only_numbers(duckdb, postgres, monkeypatch, key):
-    for name, value in {"FEW_ROWS": 200, "BATCH_ROWS": 100, "FIRST_BUCKETS": 16}.items():
+    for name, value in {"FEW_ROWS": 200, "FIRST_BUCKETS": 16}.items():
         monkeypatch.setattr(descent, name, value)
     for warehouse, first, nudge in ((postgres, 1, 0), (duckdb, 4, 1)):
         warehouse.execute(
@@ -254,10 +255,95 @@ def test_the_descent_is_exact_and_returns_only_numbers(duckdb, postgres, monkeyp
     assert same.cost.bytes_returned < 8000
 
 
-def test_too_many_differences_are_not_a_pass(duckdb, monkeypatch):
-    monkeypatch.setattr(descent, "MOST_ROWS", 10)
-    left, right = (duckdb.table({"id": range(50), "v": [v] * 50}) for v in "ab")
-    assert across(duckdb, left, duckdb, right, key="id").exit_status() == 2
+ROWS = 60_000
+COLUMNS = {"id": "i", "code": "md5(i::TEXT)"} | {f"n{at}": f"i * {at + 2}" for at in range(6)}
+
+
+def large_pair(duckdb, where="TRUE", key="id", **changed):
+    """The diff of a table and a changed copy, whose answers must be far smaller than they are."""
+    for name, columns, kept in (("a", COLUMNS, "TRUE"), ("b", COLUMNS | changed, where)):
+        outputs = ", ".join(f"{value} AS {column}" for column, value in columns.items())
+        duckdb.execute(
+            f"CREATE TABLE {name} AS SELECT {outputs} FROM range({ROWS}) r(i) WHERE {kept}"
+        )
+    with mock.patch.object(sides.secrets, "token_hex", return_value="5be0cd19137e2179"):
+        report = across(duckdb, "a", duckdb, "b", key=key)
+    assert report.cost.bytes_returned < 2 * ROWS * 80 / 6  # a row is 80 bytes as text
+    return report
+
+
+def estimated(report):
+    return {f.fingerprint for f in report.findings if f.evidence.get("estimated")}
+
+
+@pytest.mark.parametrize("key", ["id", "code"])
+def test_columns_that_differ_widely_hide_no_other_difference(duckdb, key):
+    widely = {"n0": "i * 2 + 1", "n1": "NULL::BIGINT", "n2": "if(i % 4 = 0, -1, i * 4)"}
+    report = large_pair(duckdb, "i >= 7", key, n3="if(i = 99, 0, i * 5)", **widely)
+    found = counts(report)
+    assert found.pop("changed:n2") == pytest.approx(ROWS / 4, rel=0.1)
+    paired = ROWS - 7
+    assert found == {"missing_rows": 7, "changed:n0": paired, "changed:n1": paired, "changed:n3": 1}
+    assert (estimated(report), report.not_checked) == ({"diff/changed:n0", "diff/changed:n2"}, [])
+
+
+def test_a_column_set_to_one_value_is_counted_exactly(duckdb):
+    report = large_pair(duckdb, n0="10")
+    assert (counts(report), estimated(report)) == ({"changed:n0": ROWS - 1}, set())
+
+
+def test_a_hundredth_of_the_rows_is_still_counted_exactly(duckdb):
+    report = large_pair(duckdb, "i % 400 > 0", n0="i * 2 + (i % 133 = 1)::INT")
+    assert (counts(report), estimated(report)) == ({"missing_rows": 150, "changed:n0": 450}, set())
+
+
+def test_every_column_may_differ(duckdb):
+    changed = {name: f"{value} || 'x'" for name, value in COLUMNS.items() if name != "id"}
+    found = counts(large_pair(duckdb, **changed))
+    assert found == {"schema": None} | {f"changed:{name}": ROWS for name in changed}
+
+
+@pytest.mark.parametrize("key", ["id", None])
+def test_what_the_budget_leaves_uncounted_is_said(duckdb, key):
+    report = large_pair(duckdb, "i % 2 = 0", key)
+    assert (counts(report, False), estimated(report)) == (
+        {"missing_rows": ROWS / 2},
+        {"diff/missing_rows:*"},
+    )
+    assert "too many rows differ" in report.not_checked[0].reason
+
+
+def test_without_a_key_a_changed_column_is_bounded_too(duckdb):
+    found = counts(large_pair(duckdb, key=None, n0="-1"), False)
+    assert found == pytest.approx({"missing_rows": ROWS, "extra_rows": ROWS}, rel=0.1)
+
+
+def test_a_key_that_is_far_from_unique_is_bounded_and_no_pass(duckdb, monkeypatch):
+    monkeypatch.setitem(COLUMNS, "id", "i % 2")
+    report = large_pair(duckdb, n0="-1")
+    assert counts(report, False) == {"duplicate_keys": 2 * ROWS - 4}
+
+
+def test_a_widespread_change_is_summarised_on_every_warehouse(warehouse, duckdb, monkeypatch):
+    for name, value in {"LEAST_BUDGET": 900, "FEWEST_ROWS": 50}.items():
+        monkeypatch.setattr(sides, name, value)
+    monkeypatch.setattr(widespread, "COUNTING_NUMBERS", 300)
+    rows = {"id": range(300), "a": range(300), "b": range(300)}
+    copy = duckdb.table(rows | {"a": [7] * 300, "b": [-1, *range(1, 300)]})
+    report = across(warehouse, warehouse.table(rows), duckdb, copy, key="id")
+    assert (counts(report), estimated(report)) == ({"changed:a": 299, "changed:b": 1}, set())
+
+
+def test_the_widest_tables_that_postgres_holds(postgres):
+    columns = ", ".join(f"{'i' if at < 70 else 'NULL'}::bigint AS c{at}" for at in range(1599))
+    for name in ("widest", "widest_copy"):
+        postgres.execute(
+            f"CREATE TABLE {name} AS SELECT i AS id, {columns} FROM generate_series(1, 3) i"
+        )
+    postgres.execute("UPDATE widest_copy SET c1 = 0, c1598 = 0 WHERE id = 2")
+    expected = {"changed:c1": 1, "changed:c1598": 1}
+    assert counts(diff(postgres, "widest", "widest_copy", key="id")) == expected
+    assert counts(across(postgres, "widest", postgres, "widest_copy", key="id")) == expected
 
 
 def test_tolerance_is_absolute_and_exact_on_decimals(warehouse):

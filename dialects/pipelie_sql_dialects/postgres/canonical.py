@@ -7,6 +7,7 @@ from ..canonical import HEX_DIGITS, NESTED, Canonical
 from ..sql import Expr
 from ..types import Column, Kind
 
+_WIDEST_ROW = 1600  # fields; a ROW stops at 1,664
 _SPACE_OUTSIDE_STRINGS = r'("(?:[^"\\]|\\.)*")|\s+'
 
 
@@ -46,7 +47,7 @@ class PostgresCanonical(Canonical):
         texts = [self.text(*pair) for pair in pairs if _goes_as_text(*pair)]
         others = [term for pair in pairs if not _goes_as_text(*pair) for term in _hashable(pair[0])]
         as_stored, as_utf8 = (
-            sql.call("HASH_RECORD_EXTENDED", sql.call("ROW", *others, *spelt), seed)
+            _record_hash([*others, *spelt], seed)
             for spelt in (texts, [sql.call("CONVERT_TO", text, "UTF8") for text in texts])
         )
         is_utf8 = sql.one_of(sql.call("GETDATABASEENCODING"), ["UTF8"])
@@ -54,6 +55,14 @@ class PostgresCanonical(Canonical):
         # A record's hash is linear in its fields, so values swapped between rows would cancel.
         mixed = sql.call("HASHTEXTEXTENDED", sql.cast(summed, "text"), seed)
         return sql.expression(":h & :mask", h=mixed, mask=2**60 - 1)
+
+
+def _record_hash(fields: Sequence[Expr], seed: int) -> Expr:
+    if len(fields) > _WIDEST_ROW:
+        starts = range(0, len(fields), _WIDEST_ROW)
+        parts = (_record_hash(fields[at : at + _WIDEST_ROW], seed) for at in starts)
+        fields = [sql.cast(part, "text") for part in parts]
+    return sql.call("HASH_RECORD_EXTENDED", sql.call("ROW", *fields), seed)
 
 
 def _in_iso(time: Expr) -> Expr:

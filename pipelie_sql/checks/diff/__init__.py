@@ -78,6 +78,12 @@ def row_findings(layout: Layout, found: Differences) -> Iterator[Finding]:
     def finding(variant: Variant, column: str | None, message: str, rows: int, of: int) -> Finding:
         return variant.found(column, message, rows=rows, share=float(f"{rows / of:.4g}"))
 
+    def marked(finding: Finding, is_estimate: bool) -> Finding:
+        if is_estimate:
+            finding.message += " That count is estimated from a sample."
+            finding.evidence["estimated"] = True
+        return finding
+
     for side, variant in enumerate((MISSING_ROWS, EXTRA_ROWS)):
         if rows := found.one_sided[side]:
             message = (
@@ -86,7 +92,7 @@ def row_findings(layout: Layout, found: Differences) -> Iterator[Finding]:
             )
             lost = finding(variant, None, message, rows, found.rows[side])
             lost.sql = queries.one_sided(side) if queries else None
-            yield lost
+            yield marked(lost, found.one_in > 1)
     if rows := sum(found.repeats):
         left, right = found.repeats
         message = f"Keys repeat in {counted(left, 'row')} on the left and {right:,} on the right."
@@ -100,4 +106,4 @@ def row_findings(layout: Layout, found: Differences) -> Iterator[Finding]:
             message = f"It differs{beyond} in {rows:,} of {counted(found.rows[0], 'row')}."
             changed = finding(CHANGED, match.name, message, rows, found.rows[0])
             changed.sql = queries.changed(match) if queries else None
-            yield changed
+            yield marked(changed, match.name in found.estimated)

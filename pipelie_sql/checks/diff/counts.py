@@ -1,5 +1,7 @@
 """Counting the differences between two tables on one warehouse."""
 
+from collections.abc import Callable
+
 from sqlglot import exp
 
 from pipelie_sql_dialects import sql
@@ -12,6 +14,7 @@ from .layout import Differences, Layout
 from .rows import changed_keys
 
 MOST_PAIRS_PER_ROW = 4  # past this, joining on a key that repeats costs more than it saves
+WIDEST_JOIN = 700  # columns of each side: a joined row can hold 1,664 on Postgres
 
 _BY_ROW = """
 SELECT SUM(l) AS left_rows, SUM(r) AS right_rows,
@@ -32,26 +35,37 @@ _BY_PAIR = {
 
 
 def differences(layout: Layout) -> Asking[Differences]:
-    """One statement, unless keys repeat."""
+    """One statement, unless keys repeat or the tables are very wide."""
     if not layout.key:
         rows = tallied(*layout.tables, [match.terms for match in layout.values])
         return _read((yield from totals(nested(rows, _BY_ROW))))
-    paired = yield from totals(_guarded_pairs(layout))
+    paired, changed = yield from _joined(layout, _guarded_pairs)
     if not (paired["left_signs"] or paired["right_signs"]):
-        changed = {m.name: paired[f"_c{at}"] for at, m in enumerate(layout.values)}
         return _read(paired, changed)
 
     # The join counted pairs of rows and not keys, but it clears a column in which no pair differs.
     n = yield from totals(nested(tallied(*layout.tables, [m.terms for m in layout.key]), _BY_KEY))
     if paired["left_signs"] and paired["right_signs"]:
         is_cheap = n["pairs"] <= MOST_PAIRS_PER_ROW * (n["left_rows"] + n["right_rows"])
-        paired = (yield from totals(_pairs(layout))) if is_cheap else {}
-    suspects = [m for at, m in enumerate(layout.values) if paired.get(f"_c{at}", True)]
+        changed = (yield from _joined(layout, _pairs))[1] if is_cheap else {}
+    suspects = [match for match in layout.values if changed.get(match.name, True)]
     recounts = yield [
         Query(nested(changed_keys(layout, match, *layout.tables), "SELECT COUNT(*) AS n"))
         for match in suspects
     ]
     return _read(n, {m.name: int(keys) for m, ((keys,),) in zip(suspects, recounts, strict=True)})
+
+
+def _joined(
+    layout: Layout, join: Callable[[Layout], exp.Select]
+) -> Asking[tuple[dict[str, int], dict[str, int]]]:
+    """A join's totals, and the pairs that differ by column. A wide table is joined in parts."""
+    paired, changed = {}, {}
+    for start in range(0, len(layout.values) or 1, WIDEST_JOIN):
+        part = layout.only(layout.values[start : start + WIDEST_JOIN])
+        paired = yield from totals(join(part))
+        changed |= {match.name: paired[f"_c{at}"] for at, match in enumerate(part.values)}
+    return paired, changed
 
 
 def _read(n: dict[str, int], changed: dict[str, int] | None = None) -> Differences:

@@ -1,6 +1,7 @@
 """Which columns a diff compares, and what it comes to."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -25,6 +26,9 @@ class Differences:
     one_sided: list[int] = field(default_factory=lambda: [0, 0])
     repeats: list[int] = field(default_factory=lambda: [0, 0])
     changed: dict[str, int] = field(default_factory=dict)  # keys, by column
+    estimated: set[str] = field(default_factory=set)  # columns whose figure is from a sample
+    one_in: int = 1  # of the rows that may differ were followed up; above 1, `one_sided` is scaled
+    cut_short: str | None = None  # why only the rows and the repeats were counted
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Layout:
     excluded: frozenset[str] = frozenset()  # names in lower case
     tolerance: float = 0.0
     is_across: bool = False  # two connections
+    chosen: tuple[Match, ...] | None = None  # in place of all the columns to compare
 
     @property
     def tables(self) -> tuple[Table, Table]:
@@ -47,7 +52,12 @@ class Layout:
     @cached_property
     def values(self) -> list[Match]:
         """The columns to compare, but for the key."""
+        if self.chosen is not None:
+            return list(self.chosen)
         return [match for match in self._shared if match not in self.key]
+
+    def only(self, values: Sequence[Match]) -> "Layout":
+        return replace(self, chosen=tuple(values))
 
     @property
     def retyped(self) -> list[Match]:
