@@ -54,7 +54,7 @@ def _recent(window: Window, verdict: Verdict) -> list[dict]:
     end, found = max(verdict.actual), []
     for finding in [*volume_findings(verdict, None), stale_finding(verdict, None, True)]:
         until = date.fromisoformat(finding.until) if finding and finding.until else end
-        if finding and (max(window.counts) - until).days < RECENT:
+        if finding and finding.severity != "info" and (max(window.counts) - until).days < RECENT:
             since = date.fromisoformat(finding.since)
             is_real = any(since - DAY <= day <= until + DAY for day in window.planted)
             mark, chart = REAL if is_real else EXPECTED, volume_chart(verdict)

@@ -15,6 +15,7 @@ from ..measures.clock import Clock, volume
 from ..options import Options
 from ..series import Verdict, judge_days, judge_hours
 from ..series.calendar import DAY, check_country
+from ..series.daily import LOOK_BACK
 from .base import Subject
 from .time_column import Role, Timeline, candidates, is_cut_off, read_timeline, role_of
 
@@ -27,11 +28,13 @@ def judge_counts(
     options: Options,
     now: datetime | None = None,
     settle: timedelta = timedelta(0),
+    look_back: int = LOOK_BACK,
 ) -> Verdict:
     """The verdict on rows per local day or, with `--grain hour`, per local hour."""
     judge = judge_hours if options.grain == "hour" else judge_days
     now = now or options.as_of
-    return judge(counts, now, zone=options.timezone, country=options.holidays, settle=settle)
+    zone, country = options.timezone, options.holidays
+    return judge(counts, now, zone=zone, country=country, settle=settle, look_back=look_back)
 
 
 def count_column(subject: Subject) -> Column | None:

@@ -1,5 +1,6 @@
 """A feed that has stopped, and times that would mislead whatever loads or reads it."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from math import isfinite
 from typing import Any
@@ -11,6 +12,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Column, Kind
 
 from ..findings import Finding, Note, Severity
+from ..measures import aggregates
 from ..measures.base import Measure, Query, nested
 from ..measures.clock import Clock
 from ..measures.faults import rows_at_fault
@@ -18,15 +20,17 @@ from ..phrasing import counted
 from ..series import Verdict
 from ..series.calendar import DAY
 from ..series.daily import LOOK_BACK
-from .arrivals import read_arrivals, stamp, volume_chart
+from .arrivals import judge_counts, read_arrivals, stamp, volume_chart
 from .base import Check, Steps, Subject
-from .time_column import Role, has_time_column, is_cut_off, read_timeline, role_of
+from .time_column import Role, Timeline, has_time_column, is_cut_off, read_timeline, role_of
 
 check = Check("freshness", "A feed that stopped, and times that mislead.", has_time_column)
 
 RARE = 0.01
 JITTER = 300  # seconds by which concurrent writers may disagree
 ORDERED_ROWS = 200_000
+EVENT_FEED_DAYS = 365  # after which a table of events that ended is taken for an archive
+FIRST_LOADS = 1971  # an earlier year is a placeholder
 
 _IF_TRUSTED = " Critical on a declared time column or a load stamp."
 STALE = check.variant(
@@ -34,7 +38,8 @@ STALE = check.variant(
     Severity.WARNING,
     meaning="No rows have arrived for longer than the table's own rhythm allows." + _IF_TRUSTED,
     method="At least two days or hours on which rows were due, or for an irregular feed a wait "
-    "well past its usual ones. Rows dated in the future are left out.",
+    "well past its usual ones. Rows dated in the future are left out. On a guessed column, a "
+    "feed that was never seen growing and stopped over 180 days ago is only a warning.",
     fix="Check that the load still runs, and that its source still sends.",
 )
 FUTURE_WATERMARK = check.variant(
@@ -86,6 +91,7 @@ def stale_finding(verdict: Verdict, column: str | None, is_trusted: bool) -> Fin
 @check.once
 def stale(subject: Subject) -> Steps:
     if (arrivals := (yield from read_arrivals(subject))) is None:
+        yield from _dead_feed(subject)
         return
     timeline, verdict = arrivals
     column, newest = timeline.column, timeline.newest
@@ -97,6 +103,34 @@ def stale(subject: Subject) -> Steps:
     elif newest and (timeline.today - newest).days > LOOK_BACK:
         message = f"The last rows are from {newest}. Too few days have rows to show a rhythm."
         yield STALE.found(column, message, last_seen=stamp(newest))
+
+
+def _dead_feed(subject: Subject) -> Steps:
+    """Warn of a seeming archive whose rows kept a rhythm to the end, as a feed's do."""
+    timeline = yield from read_timeline(subject)
+    if timeline is None or (newest := timeline.newest) is None or not _may_be_feed(timeline):
+        return
+    if is_cut_off(subject, timeline.column):
+        return
+    counts, options = timeline.rows, replace(subject.options, grain="day")
+    if timeline.older:
+        clock = replace(timeline.clock, end=newest)
+        counts = clock.dated((yield from aggregates.rows(clock.by_day)))
+    verdict = judge_counts(counts, options)
+    is_steady = verdict.stale and verdict.stale.last_seen == newest
+    if is_steady and (finding := stale_finding(verdict, timeline.column.name, is_trusted=False)):
+        finding.fix += ' If the table is an archive, --accept this, or set time_column = "none".'
+        subject.exhibits.charts[finding.fingerprint] = volume_chart(verdict)
+        yield finding
+
+
+def _may_be_feed(timeline: Timeline) -> bool:
+    """Only a loader writes load stamps. An extract of events is often old, or ends with a month."""
+    role, newest = role_of(timeline.column), timeline.newest
+    if newest is None or newest.year < FIRST_LOADS:
+        return False
+    is_recent = (timeline.today - newest).days <= EVENT_FEED_DAYS
+    return role is Role.LOADED or (role is Role.CREATED and is_recent and (newest + DAY).day > 1)
 
 
 def _future(subject: Subject, clock: Clock) -> datetime:

@@ -232,8 +232,8 @@ def describe(subject: Subject) -> Steps:
         yield NotChecked(name, "volume", reason)
     elif timeline.is_archive:
         remark = (
-            f" It ended on {timeline.newest}, so the table is an archive, not stale, and its days"
-            " are not judged. To judge them, give --as-of or --time-column."
+            f" It ended on {timeline.newest}, so the table may be an archive: its volume and cliffs"
+            " are not judged. To judge them, and to fail if it is stale, give --time-column."
         )
     elif timeline.is_replayed:
         remark = " Rows after --as-of are left out of the time checks."

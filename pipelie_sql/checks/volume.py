@@ -62,18 +62,44 @@ CEILING = check.variant(
     fix="Look for a LIMIT, a page size or a quota in the extract, then backfill.",
 )
 _VARIANTS = {variant.code.partition("/")[2]: variant for variant in check.variants}
+HOLIDAY = check.variant(
+    "holiday",
+    Severity.INFO,
+    meaning="Fewer rows arrived on or around a holiday, which may be why. A feed that has run "
+    "flat through holidays is judged as on any day instead.",
+    method="Days near a holiday, or from 21 December to 7 January, that together are 10% and 5 "
+    "standard deviations under an ordinary day.",
+    fix="If this feed does not slow down on holidays, look for a failed load, then backfill.",
+)
 
 
 def volume_findings(verdict: Verdict, column: str | None) -> list[Finding]:
     """One finding for each kind of incident: the one that matters most, with the others' dates."""
-    return [_finding(worst, others, verdict, column) for worst, others in _by_variant(verdict)]
+    found = [_finding(worst, others, verdict, column) for worst, others in _by_variant(verdict)]
+    return found + [_lull(lull, column) for lull in verdict.lulls[-1:]]
 
 
 def _by_variant(verdict: Verdict) -> Iterator[tuple[Incident, list[Incident]]]:
     for variant in _VARIANTS:
         if incidents := [i for i in verdict.incidents if i.variant == variant]:
-            *others, latest = incidents
-            yield latest, others
+            # A bad day that is over must not hide a loss that goes on.
+            worst = max(
+                incidents, key=lambda i: (i.until is None, not i.until and i.large, i.since)
+            )
+            yield worst, [incident for incident in incidents if incident is not worst]
+
+
+def _lull(lull: Incident, column: str | None) -> Finding:
+    finding = HOLIDAY.found(
+        column,
+        f"Rows are {percent(lull.rows / max(lull.expected, 1))} under an ordinary day's count "
+        f"{period(lull.since, lull.until)}: about {lull.rows:,} fewer. A holiday may explain it.",
+        actual=lull.actual,
+        expected=lull.expected,
+        rows_lost=lull.rows,
+    )
+    set_period(finding, lull.since, lull.until)
+    return finding
 
 
 def _finding(
@@ -135,13 +161,14 @@ def counts_over_time(subject: Subject) -> Steps:
     incidents = [incident for incident, _ in _by_variant(verdict)]
     segments = yield from _segments(subject, timeline, incidents, max(verdict.actual))
     findings = volume_findings(verdict, timeline.column.name)
-    for finding, incident in zip(findings, incidents, strict=True):
+    for finding, incident in zip(findings, incidents, strict=False):
         if segment := segments.get(incident):
             ((name, label),) = segment.items()
             finding.segment = segment
             finding.message += f" All or nearly all are rows where {name} is {label!r}."
         if incident.variant == "spike":
             finding.at_fault = timeline.clock.during(incident.since, incident.until)
+    for finding in findings:
         exhibits.charts[finding.fingerprint] = exhibits.series
         yield finding
 

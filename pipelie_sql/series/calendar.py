@@ -34,7 +34,7 @@ def clock_changes(hour: datetime, zone: tzinfo) -> bool:
 
 
 def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -> list[Kind]:
-    holidays = _holidays(range(days[0].year, (days[-1] + 7 * DAY).year + 1), country)
+    holidays = public_holidays(range(days[0].year, (days[-1] + 7 * DAY).year + 1), country)
     near = {day for holiday in holidays for day in _around(holiday)}
     closed = _closed_weekdays(days, counts, holidays)
 
@@ -55,10 +55,10 @@ def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -
 
 def check_country(country: str) -> None:
     """Raises ValueError unless its holidays are known."""
-    _holidays(range(0), country)
+    public_holidays(range(0), country)
 
 
-def _holidays(years: range, country: str | None) -> set[date]:
+def public_holidays(years: range, country: str | None) -> set[date]:
     days = {day for year in years for day in (date(year, 1, 1), date(year, 12, 25))}
     if country is None:
         return days

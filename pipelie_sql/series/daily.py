@@ -6,9 +6,10 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from statistics import median
 
 from pipelie_sql.series.baseline import fit
-from pipelie_sql.series.calendar import DAY, Kind, classify, day_length, wall_clock
+from pipelie_sql.series.calendar import DAY, Kind, day_length, wall_clock
 from pipelie_sql.series.ceiling import find_ceilings
 from pipelie_sql.series.losses import Losses
+from pipelie_sql.series.lulls import find_lulls, kinds_of
 from pipelie_sql.series.silence import find_gaps, overdue, split_silence
 from pipelie_sql.series.spans import Span, Track
 from pipelie_sql.series.verdict import Verdict
@@ -48,7 +49,7 @@ def judge_days(
     if not days:
         return Verdict(unjudged=TOO_LITTLE)
     rows = [max(0, counts.get(day, 0)) for day in days]
-    verdict = _judge(days, rows, classify(days, rows, country), zone, resumed=last >= stop)
+    verdict = _judge(days, rows, kinds_of(days, counts, country), zone, resumed=last >= stop)
     stale = verdict.stale and replace(verdict.stale, silent=(stop - last).days - 1)
     return replace(verdict, stale=stale, actual=dict(zip(days, rows, strict=True)))
 
@@ -80,21 +81,21 @@ def _judge(
         losses = Losses(baseline, kinds, hidden)
     spans = ceilings + losses.spans()
 
-    expected = [
-        rate * length if is_due else float(count)
-        for rate, length, is_due, count in zip(
-            losses.expected(spans), lengths, due, rows, strict=True
-        )
-    ]
+    usual = [rate * length for rate, length in zip(losses.expected(spans), lengths, strict=True)]
+    expected = [usual[day] if due[day] else float(count) for day, count in enumerate(rows)]
     track = Track(days, rows, expected, baseline.noise, baseline.trend)
     gaps = find_gaps(track, due)
     incidents, stale = split_silence(track, gaps, resumed)
     changes = (track.incident(span) for span in spans if not _edge_of_gap(span, gaps))
     # A level that jumps about can leave a day odd beside its neighbours, yet as expected.
     incidents += [i for i in changes if (i.actual > i.expected) == (i.variant == "spike")]
+    workdays = [expected[day] if k is Kind.CLOSED else usual[day] for day, k in enumerate(kinds)]
+    as_any_day = replace(track, expected=workdays)
+    explained = {0, *(day for span in spans + gaps for day in span.buckets)}
     sudden, lasting = losses.smallest_losses()
     return Verdict(
         incidents=tuple(sorted(incidents, key=lambda incident: incident.since)),
+        lulls=tuple(map(as_any_day.incident, find_lulls(as_any_day, kinds, explained))),
         stale=stale,
         expected=dict(zip(days, expected, strict=True)),
         smallest_sudden_loss=sudden,

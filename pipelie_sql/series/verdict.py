@@ -51,6 +51,7 @@ class Verdict:
     """`unjudged` says why volume got no verdict; such a feed may still be stale."""
 
     incidents: tuple[Incident, ...] = ()
+    lulls: tuple[Incident, ...] = ()  # losses that a holiday may explain, always in days
     stale: Staleness | None = None
     actual: dict[date, int] = field(default_factory=dict)
     expected: dict[date, float] = field(default_factory=dict)

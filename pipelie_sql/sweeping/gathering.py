@@ -15,7 +15,7 @@ from pipelie_sql_dialects.watch import Watcher
 
 from ..checks.arrivals import LAGS, count_column, read_arrivals, stamp
 from ..checks.base import Check, Steps, Subject
-from ..checks.time_column import read_timeline
+from ..checks.time_column import Timeline, read_timeline
 from ..measures import aggregates
 from ..measures.aggregates import Aggregate, Grouping
 from ..measures.base import Measure, Query
@@ -47,6 +47,7 @@ class Gathering:
     part: Expr | None = None
     checksum: str | None = None
     arrivals: Arrivals | None = None
+    timeline: Timeline | None = None
     has_future: bool = False
     parts: dict[str, Json] = field(default_factory=dict)  # each with rows, checksum and filled
     part_days: dict[str, dict[str, int]] | None = None
@@ -99,6 +100,7 @@ class Gathering:
                 unsettled = (now - judged).days
             else:
                 unsettled = (now - datetime.combine(judged, time())).days - 1
+            self.timeline = timeline
             self.has_future = timeline.latest > options.as_of.timestamp()
             self.arrivals = Arrivals(
                 timeline.column.name,

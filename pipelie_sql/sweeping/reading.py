@@ -15,6 +15,7 @@ from ..contracts import audit_checks_with
 from ..findings import Finding
 from ..profile import Profile
 from . import parts
+from .figures import Figures
 from .gathering import Gathering, checksum, hexadecimal
 from .norm import Norm
 from .reader import Reader
@@ -28,14 +29,14 @@ _BEARING = (
 _version = cache(version)
 
 
-def read(reader: Reader, known: Summary | None, norm: Norm) -> Reading:
+def read(reader: Reader, known: Summary | None, norm: Norm, in_part: bool = True) -> Reading:
     options, settings = reader.options, _settings(reader)
     # A filter may read the clock, and so pick other rows of the same table.
     stamp = None if options.where else reader.stamp(reader.target.name)
     if known and known.settings == settings and known.holds_at(options):
         if stamp and stamp.digest == known.stamp:
             return _unchanged(reader, known, "the table")
-        if stamp and stamp.parts and known.parts:
+        if in_part and stamp and stamp.parts and known.parts:
             try:
                 return parts.Changes(reader, known, stamp).read()
             except parts.MustReadAll as why:
@@ -106,9 +107,10 @@ def _read_all(reader: Reader, settings: str, stamp: Stamp | None, norm: Norm) ->
     if stamp and stamp.rows in (None, report.rows):
         summary.stamp = stamp.digest
         summary.parts = parts.remember(examination, gathering, stamp)
-    return Reading(
-        report, summary, profile=profile, series=series, charts=examination.exhibits.charts
-    )
+    timeline = gathering.timeline
+    figures = Figures(table, timeline, examination.answers) if timeline else None
+    charts = examination.exhibits.charts
+    return Reading(report, summary, profile=profile, series=series, charts=charts, figures=figures)
 
 
 def _is_provisional(finding: Finding) -> bool:

@@ -10,10 +10,13 @@ from ..checks.volume import volume_findings
 from ..findings import Finding, Report, plain
 from ..options import Options
 from ..profile import Profile
+from ..series import Verdict
 from ..series.calendar import wall_clock
 from ..series.daily import LOOK_BACK
+from .figures import Figures
 
 Json = dict[str, Any]
+DAYS_BEFORE = 60  # enough of a sound past to tell a loss by
 
 
 def pack_findings(findings: list[Finding]) -> list[Json]:
@@ -44,11 +47,27 @@ class Arrivals:
     holds_history: bool
     settle_days: int
 
-    def judge(self, options: Options, standing: list[Finding]) -> tuple[list[Finding], Json | None]:
-        """The findings as of now, and the chart. A standing incident keeps its SQL and place."""
+    def _verdict(self, options: Options, look_back: int = LOOK_BACK) -> Verdict:
         read = datetime.fromisoformat if options.grain == "hour" else date.fromisoformat
         counts = {read(bucket): rows for bucket, rows in self.counts.items()}
-        verdict = judge_counts(counts, options, settle=timedelta(days=self.settle_days))
+        settle = timedelta(days=self.settle_days)
+        return judge_counts(counts, options, settle=settle, look_back=look_back)
+
+    def begun_unseen(self, options: Options, earlier: "Arrivals", last_read: date) -> list[Finding]:
+        """Return the losses that began since the last reading, too long ago for the look-back."""
+        days = (options.as_of.date() - last_read).days + DAYS_BEFORE
+        is_alike = earlier.column == self.column and self.holds_history
+        if days <= LOOK_BACK or not is_alike or not self.counts:
+            return []
+        first = min(self.counts)
+        older = {b: n for b, n in earlier.counts.items() if b < first and len(b) == len(first)}
+        verdict = replace(self, counts=older | self.counts)._verdict(options, days)
+        found = volume_findings(verdict, self.column)
+        return [f for f in found if f.until is None and str(f.since) >= last_read.isoformat()]
+
+    def judge(self, options: Options, standing: list[Finding]) -> tuple[list[Finding], Json | None]:
+        """The findings as of now, and the chart. A standing incident keeps its SQL and place."""
+        verdict = self._verdict(options)
         found = volume_findings(verdict, self.column) if self.holds_history else []
         known = {(f.fingerprint, f.since, f.until): f for f in standing}
         for finding in found:
@@ -121,6 +140,7 @@ class Reading:
     profile: Profile | None = None
     series: Json | None = None
     charts: Json = field(default_factory=dict)
+    figures: Figures | None = None
 
 
 def pack_report(report: Report) -> Json:

@@ -51,11 +51,25 @@ class Tally:
         # The days before the last change are kept, so that a table stays stale.
         changes = [later.day for _, later in self._changes()]
         end = max(changes, default=new.day)
-        *earlier, _ = self.counts
-        self.counts = [*(c for c in earlier if abs((c.day - end).days) <= LOOK_BACK), new]
+        near = [c for c in self.counts[:-2] if abs((c.day - end).days) <= LOOK_BACK]
+        self.counts = near + self.counts[-2:]
 
     def _changes(self) -> list[tuple[Count, Count]]:
         return [(a, b) for a, b in pairwise(self.counts) if a[1:] != b[1:]]
+
+    @property
+    def keeps_rows(self) -> bool:
+        changes = self._changes()
+        falls = sum(later.rows < earlier.rows for earlier, later in changes)
+        return falls <= max(1, 0.1 * len(changes))
+
+    @property
+    def last_change(self) -> date | None:
+        return max((later.day for _, later in self._changes()), default=None)
+
+    def by_day(self, by_size: bool) -> dict[date, int]:
+        """Return each day's size of the table, or else the rows added on it."""
+        return self._levels() if by_size else dict(self._added())
 
     def judge(self, options: Options, accepted_on: str | None) -> tuple[list[Finding], Json | None]:
         """The findings, and the chart of what was judged."""
@@ -64,9 +78,8 @@ class Tally:
         options = replace(options, grain="day")
         *_, before, last = self.counts
         now = datetime.combine(last.day + DAY * (last.at - before.at >= WHOLE_DAY), time())
-        falls = sum(later.rows < earlier.rows for earlier, later in changes)
-        keeps_rows = falls <= max(1, 0.1 * len(changes))
-        counts = dict(self._added()) if keeps_rows else self._levels()
+        keeps_rows = self.keeps_rows
+        counts = self.by_day(by_size=not keeps_rows)
         span = (last.day - self.counts[0].day).days
         is_daily = len(self.counts) > 0.7 * span
         verdict = judge_counts(counts, options, now) if is_daily else Verdict(unjudged="seldom")

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.tables import finding
-from tests.time.feeds import TODAY, age, audit, dated, feed
+from tests.time.feeds import TODAY, age, audit, dated, feed, table
 
 
 def city(draw, day):
@@ -46,7 +46,8 @@ def test_an_archive_is_dated_too(duckdb):
     rows = feed(city=city)
     for row in rows:
         row["city"] = "N/A" if 15 <= age(row) <= 18 else row["city"]
-    assert dated(audit(duckdb, rows, as_of=TODAY + timedelta(3000))) == {
+    columns = table(rows, loaded_at="sold_at")
+    assert dated(audit(duckdb, columns, as_of=TODAY + timedelta(3000))) == {
         "placeholders/text:city": (18, 15)
     }
 

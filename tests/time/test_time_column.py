@@ -46,17 +46,40 @@ def test_a_stamp_that_a_full_refresh_wrote_gives_way(warehouse):
 
 @pytest.mark.parametrize("days_later", [200, 900])
 def test_an_archive_is_not_stale_unless_declared_or_seen_growing(duckdb, days_later):
-    name, later = duckdb.table(table(feed())), TODAY + timedelta(days_later)
+    name, later = duckdb.table(table(feed(), loaded_at="sold_at")), TODAY + timedelta(days_later)
     report = audit(duckdb, name, as_of=later)
-    assert (report.findings, chosen(report)) == ([], ("loaded_at", "guessed", True))
+    assert (report.findings, chosen(report)) == ([], ("sold_at", "guessed", True))
     assert "archive" in report.notes[0]
-    stale = {"freshness/stale:loaded_at": (0, None)}
-    assert dated(audit(duckdb, name, as_of=later, time_column="loaded_at")) == stale
+    stale = {"freshness/stale:sold_at": (0, None)}
+    assert dated(audit(duckdb, name, as_of=later, time_column="sold_at")) == stale
     assert dated(examined(duckdb, name, Earlier(was_growing=True), as_of=later).report) == stale
     pipelie_sql.snapshot(name, duckdb.url, as_of=later)
     assert dated(audit(duckdb, name, as_of=later)) == {}
     pipelie_sql.snapshot(name, duckdb.url, as_of=TODAY)
     assert dated(audit(duckdb, name, as_of=later)) == stale
+
+
+@pytest.mark.parametrize(
+    ("column", "days_later", "ends_a_month", "is_feed"),
+    [
+        ("loaded_at", 200, False, True),
+        ("loaded_at", 900, True, True),
+        ("created_at", 200, False, True),
+        ("created_at", 200, True, False),
+        ("created_at", 900, False, False),
+    ],
+)
+def test_a_dead_feed_is_no_archive(duckdb, column, days_later, ends_a_month, is_feed):
+    rows = [row for row in feed(per_day=20) if not ends_a_month or row["loaded_at"].month < 6]
+    report = audit(duckdb, table(rows, loaded_at=column), as_of=TODAY + timedelta(days_later))
+    found = [(f.code, f.severity, "is an archive" in f.fix) for f in report.findings]
+    assert found == [("freshness/stale", "warning", True)] * is_feed
+    assert "not judged" in report.notes[0]
+
+
+def test_a_table_loaded_once_or_twice_is_an_archive(duckdb):
+    rows = [row for row in feed() if age(row) in (3, 40)]
+    assert audit(duckdb, rows, as_of=TODAY + timedelta(400)).findings == []
 
 
 def counts_of(examination):

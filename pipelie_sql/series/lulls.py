@@ -1,0 +1,80 @@
+"""Whether a feed slows down on holidays, and the losses that a holiday may explain."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from datetime import date
+from statistics import median
+
+from pipelie_sql.series.baseline import RECENT
+from pipelie_sql.series.calendar import DAY, Kind, classify, public_holidays
+from pipelie_sql.series.spans import Span, Track, runs
+
+FLAT = 0.1  # a holiday that is down by less ran as usual
+FLAT_WHEN_SMALL = 0.25  # the most that chance is allowed to explain, at a few rows a day
+BUSY = 1.3  # a holiday with this many times the rows is no usual day either
+FLAT_WEEK = 0.05  # by which weekdays differ, chance aside, in a feed that knows no weekend
+PEER_WEEKS = 4
+LULL_LOSS = 0.1  # the least that is worth a remark
+LULL_DAY_Z, LULL_Z = 2.0, 5.0  # for a day to join a lull, and for the lull
+
+
+def kinds_of(days: Sequence[date], counts: Mapping[date, int], country: str | None) -> list[Kind]:
+    """Each day's kind. A holiday is an ordinary day for a feed that has shown it ignores them."""
+    kinds = classify(days, [counts.get(day, 0) for day in days], country)
+    ordinary = [day for day, kind in zip(days, kinds, strict=True) if kind is Kind.ORDINARY]
+    works_weekends = _has_flat_weeks({day: counts.get(day, 0) for day in ordinary})
+    holidays = public_holidays(range(days[0].year - 1, days[-1].year + 1), country)
+    # A holiday on a quiet weekend looks flat in any feed.
+    seen = (day for day in holidays if day <= days[-1] and (works_weekends or day.weekday() < 5))
+    flat = {day: ran for day in seen if (ran := _ran_flat(day, counts, holidays)) is not None}
+    for stretch in runs([None if k is Kind.CLOSED else k is not Kind.ORDINARY for k in kinds]):
+        earlier = [ran for day, ran in flat.items() if day < days[stretch.start]]
+        christmas = any(flat.get(days[at]) for at in stretch if _is_christmas(days[at]))
+        if christmas or (all(earlier) if earlier else works_weekends):
+            # Who names a country expects its holidays themselves to be quiet.
+            kept = (Kind.CLOSED, Kind.HOLIDAY) if country and not christmas else (Kind.CLOSED,)
+            for at in stretch:
+                kinds[at] = kinds[at] if kinds[at] in kept else Kind.ORDINARY
+    return kinds
+
+
+def _is_christmas(day: date) -> bool:
+    return (day.month, day.day) == (12, 25)
+
+
+def _has_flat_weeks(counts: Mapping[date, int]) -> bool:
+    weekdays = [[n for day, n in counts.items() if n and day.weekday() == w] for w in range(7)]
+    if (weeks := min(map(len, weekdays))) < 2:
+        return False
+    usual = median(levels := [median(weekday) for weekday in weekdays])
+    allowed = min(FLAT_WEEK + 3 / (usual * weeks) ** 0.5, FLAT_WHEN_SMALL)
+    return all(abs(level / usual - 1) <= allowed for level in levels)
+
+
+def _ran_flat(holiday: date, counts: Mapping[date, int], holidays: Set[date]) -> bool | None:
+    """Whether it had the rows of like weekdays before it, or else after it. None without those."""
+    for direction in (-7 * DAY, 7 * DAY):
+        days = (holiday + weeks * direction for weeks in range(1, PEER_WEEKS + 1))
+        peers = [counts[day] for day in days if counts.get(day, 0) > 0 and day not in holidays]
+        if len(peers) > 1 and min(counts) < holiday:
+            usual = median(peers)
+            allowed = max(FLAT, min(2 / usual**0.5, FLAT_WHEN_SMALL))
+            return bool(1 - allowed <= counts.get(holiday, 0) / usual <= BUSY)
+    return None
+
+
+def find_lulls(track: Track, kinds: Sequence[Kind], explained: Set[int]) -> Iterator[Span]:
+    """Runs of low days on and around holidays. `track` expects of them what it would of any day."""
+    flags = [
+        None
+        if kind is Kind.CLOSED
+        else kind is not Kind.ORDINARY and day not in explained and track.z(day) < -LULL_DAY_Z
+        for day, kind in enumerate(kinds)
+    ]
+    for run in runs(flags):
+        days = [day for day in run if flags[day]]
+        actual, expected = (sum(row[day] for day in days) for row in (track.counts, track.expected))
+        is_sure = sum(map(track.z, days)) < -LULL_Z * len(days) ** 0.5
+        # A quiet holiday alone soon stops being news.
+        is_news = run.stop > len(kinds) - RECENT or any(kinds[d] is not Kind.HOLIDAY for d in days)
+        if is_sure and is_news and actual <= (1 - LULL_LOSS) * expected:
+            yield Span("drop", run.start, run.stop)
