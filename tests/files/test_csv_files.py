@@ -112,10 +112,7 @@ def test_reads_an_awkward_cell(load_text, text, cell):
         ('a,b\n1,x\n2,"secret\n3,y\n', "quote in the row on line 3"),
         ('a,b\n1\n2,"secret" x\n3,"y"\n', "quote in the row on line 3"),
         ("a,b\n1,2,secret\n4,5,secret\n7,8,secret\n", "2 names in its header but 3 fields"),
-        ("a,b\n1,secret 5 €\n".encode("cp1252"), "Windows-1252"),
-        ("a,b\n1,Привет всем\n2,Москва и область\n".encode("cp1251"), "not UTF-8"),
-        ("a,b\n1,é\n2,é\n".encode() + b"3,secret\xe9\n", "mixes UTF-8"),
-        (CLEAN.encode("utf-16-le"), "not UTF-8"),
+        ("a,b\n1,secret、。\n".encode("cp932"), "not UTF-8, UTF-16 or"),
         (b"PK\x03\x04secret", "workbook"),
     ],
 )

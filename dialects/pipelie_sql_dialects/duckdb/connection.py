@@ -100,6 +100,9 @@ class DuckDBConnection(Connection):
             exp.Var(this=files.scan),  # the loader has quoted the paths
             shown_relation=exp.Var(this=files.source),
             ragged=RaggedLines(ragged.rows, tuple(ragged.lines), ragged.sql) if ragged else None,
+            left_out=files.left_out,
+            notes=files.notes,
+            is_view=files.scan.startswith("("),
         )
 
     def columns(self, relation: str, may_collate: bool) -> tuple[Column, ...]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 from sqlglot import exp
 
 from ..connection import Limits
@@ -18,7 +19,9 @@ from ..watch import Stamp, Watcher, digest
 from .connection import DuckDBConnection
 from .files import FileError
 from .files import sql as file_sql
-from .files.paths import Format, match_files, partitioning
+from .files.parquet_files import holds_folder_column
+from .files.partitions import is_partitioned, without_folders
+from .files.paths import Format, match_files
 
 
 class DuckDBWatcher(Watcher[DuckDBConnection]):
@@ -58,20 +61,26 @@ class DuckDBWatcher(Watcher[DuckDBConnection]):
             self.connection.fetch(f"SET memory_limit = {exp.convert(self._memory_limit).sql()}")
 
     def part(self, table: Table) -> Expr | None:
-        return None if table.find("filename") else exp.column("filename")
+        is_bare = not table.relation.name.startswith("(")
+        return exp.column("filename") if is_bare and not table.find("filename") else None
 
     def split(
         self, name: TableName, parts: Sequence[str], changed: Sequence[str]
     ) -> tuple[Table, Table] | None:
         """Both get the changed files' columns, which spares a look at every other file."""
-        options = {"union_by_name": True, **partitioning(match_files(name.table)[0])}
+        paths = match_files(name.table).paths
+        folders = {} if is_partitioned(paths) else without_folders(paths)
+        options = {"union_by_name": True, **folders}
         whole, part = (
             file_sql.render(file_sql.call("read_parquet", list(map(glob.escape, paths)), **options))
             for paths in (parts, changed)
         )
         try:
+            database = self.connection.database
+            if is_partitioned(paths) and holds_folder_column(database, changed):
+                return None
             columns = self.connection.columns(part, may_collate=False)
-        except PipelieError:
+        except (PipelieError, duckdb.Error):
             return None
         table = Table(name, self.connection.dialect, columns, exp.Var(this=whole))
         return table, replace(table, relation=exp.Var(this=part))
@@ -98,12 +107,17 @@ def _database_stamp(path: Path, opened: float) -> Stamp | None:
 
 def _files_stamp(pattern: str) -> Stamp | None:
     try:
-        paths, kind = match_files(pattern)
+        matched = match_files(pattern)
+        lake = matched.lake
+        paths = [*matched.paths, *(sorted(map(str, lake.root.rglob("*"))) if lake else ())]
         stamps = {str(Path(path).absolute()): _file_stamp(Path(path)) for path in paths}
     except (FileError, OSError):
         return None  # describing the files will name the cause
-    # The types of text files are found from all of them together.
-    return Stamp("", stamps) if kind is Format.PARQUET else Stamp(digest(stamps))
+    # The types of text files are found from all of them together, a log says which files
+    # count, and a part says nothing of what was passed over.
+    if matched.format is Format.PARQUET and not (lake or matched.left_out or matched.notes):
+        return Stamp("", stamps)
+    return Stamp(digest(stamps, *matched.left_out, *matched.notes))
 
 
 WATCHER = DuckDBWatcher

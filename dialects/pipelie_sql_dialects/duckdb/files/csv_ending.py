@@ -1,19 +1,18 @@
 """Notice a last row that runs on past a buffer, which DuckDB would lose without a word."""
 
-import gzip
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from pipelie_sql_dialects.duckdb.files.paths import is_gzip
+from pipelie_sql_dialects.duckdb.files.packing import compression, unpacked
 
 _CHUNK_BYTES = 1 << 20
 
 
 def may_run_on(path: str, delimiter: str) -> bool:
     """Whether a file ends in a very long line, or its last quote seems to open a field."""
-    if is_gzip(path):
-        with gzip.open(path) as file:
+    if compression(path):
+        with unpacked(path) as file:
             chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
             before_quote = [*_before_last_quote(chunks)][-1:]
     else:

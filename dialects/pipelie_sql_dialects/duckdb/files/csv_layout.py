@@ -12,20 +12,21 @@ from itertools import islice
 import duckdb
 
 from pipelie_sql_dialects.duckdb.files import sql
-from pipelie_sql_dialects.duckdb.files.encoding import open_text
+from pipelie_sql_dialects.duckdb.files.encoding import open_text, require_utf8
 from pipelie_sql_dialects.duckdb.files.loaded import FileError
-from pipelie_sql_dialects.duckdb.files.paths import compression, empty_file, unglob
+from pipelie_sql_dialects.duckdb.files.packing import compression
+from pipelie_sql_dialects.duckdb.files.paths import empty_file, unglob
 from pipelie_sql_dialects.duckdb.files.spellings import ANY, narrow
 
 MAX_LINE_BYTES = 30_000_000
 _TOO_LONG = f"more than {MAX_LINE_BYTES // 10**6} MB or an unclosed quote"
 _HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 30  # the details above a bank's or a bureau's export take fewer
 Row = list[str]
 
 
 @dataclass(frozen=True)
 class Layout:
-    encoding: str
     delimiter: str = ","
     escape: str = '"'
     quote: str = '"'
@@ -36,11 +37,17 @@ class Layout:
     """Fields in a line: more than there are names where lines end in a separator."""
     spaced: bool = False
     """Whether a space follows each separator."""
+    titles: int = 0
+    """Rows above the header that hold something, but no data."""
+    above: Layout | None = None
+    """The data above the header, where files were joined end to end."""
+    rows: int | None = None
+    """How many rows hold something, if another header ends them."""
 
     def records(self, path: str, strict: bool = False) -> Iterator[tuple[int, Row]]:
         """Each row with the line on which it starts, which DuckDB can't tell."""
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-        with open_text(path, self.encoding) as file:
+        with open_text(path) as file:
             reader = csv.reader(
                 file,
                 delimiter=self.delimiter,
@@ -69,8 +76,9 @@ class BrokenQuoteError(FileError):
 
 
 def find_layout(connection: duckdb.DuckDBPyConnection, path: str, known: Layout) -> Layout:
-    """Complete a layout of which the encoding and the quoting are known."""
-    with open_text(path, known.encoding) as file:
+    """Complete a layout of which the quoting is known."""
+    require_utf8(path)
+    with open_text(path) as file:
         declared = re.fullmatch(r'"?sep=(.)"?\s*', file.readline(100), re.IGNORECASE)
     layout = replace(known, delimiter=declared[1] if declared else _sniff(connection, path, known))
     head = _head(path, layout, bool(declared))
@@ -87,7 +95,6 @@ def _sniff(connection: duckdb.DuckDBPyConnection, path: str, known: Layout) -> s
     sniffed = sql.call(
         "sniff_csv",
         unglob(path),
-        encoding=known.encoding,
         quote=known.quote,
         escape=known.escape,
         comment="",
@@ -138,14 +145,39 @@ def _with_header(path: str, layout: Layout, head: dict[int, Row]) -> Layout:
     # Titles and export details fill only the first cell or two of their rows.
     at = next(at for at, row in enumerate(rows) if len(row) >= used and 2 * _extent(row) > used)
     header, body = rows[at], [row for row in rows[at + 1 :] if len(row) == width]
+    has_header = True
     if _is_data(header, body) or (at and len(rows[at - 1]) == width and _recurs(header, body)):
-        if at and (len(rows[at - 1]) > 1 or positions[at - 1] + 1 == positions[at]):
-            return _named(path, layout, rows[at - 1], positions[at - 1] + 1, width, used)
-        return _named(path, layout, [""] * used, positions[at], width, used)
-    groups_the_next = body and "" in header[1:used] and all(body[0][:used])
-    if groups_the_next and _is_header(body[0], body[1:]):
-        at += 1
-    return _named(path, layout, rows[at], positions[at] + 1, width, used)
+        while at and len(rows[at - 1]) == width and _is_data(rows[at - 1], body):
+            at -= 1  # rows with only their first cells filled
+        has_header = bool(at) and (len(rows[at - 1]) > 1 or positions[at - 1] + 1 == positions[at])
+        at -= has_header
+    elif body and "" in header[1:used] and all(body[0][:used]) and _is_header(body[0], body[1:]):
+        at += 1  # the row above groups the names
+    names = rows[at] if has_header else [""] * used
+    found = _named(path, layout, names, positions[at] + has_header, width, used)
+    above = {position: head[position] for position in positions[:at]}
+    if not _holds_data(rows[:at], names, body):
+        return replace(found, titles=at)
+    section = _with_header(path, layout, above)
+    if not (count := sum(position >= section.skip for position in above)):
+        return replace(found, titles=at)
+    return replace(found, above=replace(section, rows=count))
+
+
+def _holds_data(above: list[Row], header: Row, body: list[Row]) -> bool:
+    """Whether the rows above a header are records, rather than titles or export details."""
+    names = {cell.strip() for cell in header} - {""}
+    if any(2 * len(names & {cell.strip() for cell in row}) >= len(names) > 1 for row in above[:-1]):
+        return True  # an earlier header
+    split = [row for row in above if len(row) > 1]
+    last = split[-3:]
+    # Details are a label and a value, so they are narrow, and the first cell is no number.
+    are_alike = len(last) == 3 and len(set(map(len, last))) == 1
+    are_records = are_alike and (
+        all(_extent(row) > 2 for row in last) or bool(narrow(ANY, {row[0] for row in last}))
+    )
+    is_like_below = any(_extent(row) > 1 and _is_data(row[:1], body) for row in split)
+    return len(above) > _MOST_TITLE_ROWS or are_records or is_like_below
 
 
 def _fits_below(row: Row, body: list[Row]) -> Iterator[bool]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
 from pipelie_sql_dialects.duckdb.files import sql
 from pipelie_sql_dialects.duckdb.files.csv_layout import MAX_LINE_BYTES, Layout, unique_names
-from pipelie_sql_dialects.duckdb.files.paths import compression, is_partitioned, partitioning
+from pipelie_sql_dialects.duckdb.files.partitions import without_folders
 
 UNTIDY = "a line is blank or has the wrong number of fields"
 
@@ -20,6 +20,12 @@ class CsvReader:
     files: str | list[str]
     """The paths as DuckDB is told them."""
     layout: Layout
+    options: Mapping[str, object] = field(default_factory=dict)
+    """How the files are compressed and encoded."""
+    folders: Mapping[str, exp.Expr] = field(default_factory=dict)
+    """The columns that the files' folders add."""
+    keeps_empty_rows: bool = False
+    """Whether a line of bare separators is a row of NULLs."""
     untidy: bool = False
     """Whether there are blank or ragged lines to pass over, or mixed line ends."""
     serial: bool = False
@@ -31,7 +37,7 @@ class CsvReader:
         """Whether a bare `read_csv` gives the same rows."""
         layout = self.layout
         exact = layout.width == len(layout.names) and not layout.spaced
-        return exact and not self.untidy and not is_partitioned(self.paths)
+        return exact and not self.untidy and not self.folders
 
     def plain(self, types: Mapping[str, str]) -> exp.Expr:
         return self._read(types)
@@ -39,14 +45,19 @@ class CsvReader:
     def text(self, checked: bool = False) -> exp.Select:
         """The well-formed rows, as text. If `checked`, any other line of a tidy file raises."""
         names = self.layout.names
-        if self.layout.width == 1 and not self.untidy:  # where a blank line is an empty cell
-            return sql.select(self.plain({names[0]: "VARCHAR"}))
+        if self.layout.width == 1 and self.layout.rows is None and self.keeps_empty_rows:
+            lenient = {"strict_mode": False} if self.untidy else {}
+            cells = self._read({names[0]: "VARCHAR"}, **lenient)  # a blank line is an empty cell
+            return sql.select(cells, exp.Star(), *self._added())
         surplus = [sql.column(name) for name in self._fields[len(names) :]]
         cell = sql.call("COLUMNS", exp.Star(except_=surplus))
         if self.layout.spaced:
             cell = sql.call("regexp_replace", cell, "^ ", "")
-        rows = sql.select(self._padded(), sql.call("nullif", cell, ""))
-        faulty = exp.or_(self._is_ragged(), self._is_blank())
+        rows = sql.select(self._padded(), sql.call("nullif", cell, ""), *self._added())
+        faulty: exp.Expr = exp.or_(self._is_ragged(), self._is_blank())
+        if self.keeps_empty_rows:
+            has_no_separator = sql.is_null(sql.column(self._fields[1]))
+            faulty = sql.when(self._is_blank(), has_no_separator, self._is_ragged())
         if self.untidy:
             return rows.where(faulty.not_(), copy=False)
         if checked:
@@ -56,6 +67,9 @@ class CsvReader:
     def ragged(self) -> exp.Select:
         """The lines with too many or too few fields, up to the first field too many."""
         return sql.select(self._padded()).where(self._is_ragged(), self._is_blank().not_())
+
+    def _added(self) -> list[exp.Expr]:
+        return [value.as_(sql.name(name)) for name, value in self.folders.items()]
 
     @property
     def _fields(self) -> tuple[str, ...]:
@@ -86,18 +100,19 @@ class CsvReader:
             options["parallel"] = False
         if self.untidy:
             options["strict_mode"] = False
-        return self._read(
+        rows = self._read(
             dict.fromkeys(self._fields, "VARCHAR"),
             null_padding=True,
             nullstr=sql.call("chr", 10),
             allow_quoted_nulls=False,
             **options,
         )
+        if self.layout.rows is None:
+            return rows
+        return sql.select(rows).where(self._is_blank().not_()).limit(self.layout.rows)
 
     def _read(self, types: Mapping[str, str], **options: object) -> exp.Expr:
         layout = self.layout
-        if layout.encoding != "utf-8":
-            options["encoding"] = layout.encoding
         if self.long_lines:
             options["max_line_size"] = MAX_LINE_BYTES
         if layout.skip > 1:
@@ -110,8 +125,8 @@ class CsvReader:
             delim=layout.delimiter,
             quote=layout.quote,
             escape=layout.escape,
-            **compression(self.paths[0]),
-            **partitioning(self.paths),
+            **self.options,
+            **without_folders(self.paths),
             **options,
             columns=dict(types),
         )

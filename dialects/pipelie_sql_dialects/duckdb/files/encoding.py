@@ -1,62 +1,71 @@
-"""Open a text file, and tell which of DuckDB's built-in encodings it is in."""
+"""Text that is not UTF-8 is read through a decoded copy."""
 
-import codecs
-import gzip
+from __future__ import annotations
+
 import io
 import re
-from itertools import islice
-from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from pipelie_sql_dialects.duckdb.files.loaded import FileError
-from pipelie_sql_dialects.duckdb.files.paths import is_gzip
+from pipelie_sql_dialects.duckdb.files.memory import private_folder
+from pipelie_sql_dialects.duckdb.files.packing import unpacked
 
-_LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5"]
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# What spreadsheets and Windows write. Given more, detection mistakes short Western text.
+_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CHUNK = 1 << 20
 
 
-def open_text(path: str, encoding: str) -> IO[str]:
-    codec = "utf-8-sig" if encoding == "utf-8" else encoding
-    return io.TextIOWrapper(_open(path), codec, newline="")
+class Decoded(NamedTuple):
+    copy: str
+    encoding: str
+    """The original's, as DuckDB calls it."""
+
+    def note(self, path: str) -> str:
+        said = f"{path} is not UTF-8, and was read as {self.encoding}."
+        if self.encoding in ("latin-1", "utf-16"):
+            return said
+        return f"{said} Before a finding's SQL, run `INSTALL encodings; LOAD encodings`."
 
 
-def marked_encoding(path: str) -> str:
-    """The encoding that the file's first bytes announce, or else UTF-8."""
-    with _open(path) as file:
+def open_text(path: str, encoding: str = "utf-8-sig") -> IO[str]:
+    return io.TextIOWrapper(unpacked(path), encoding, newline="")
+
+
+def require_utf8(path: str) -> None:
+    """Raise `UnicodeError` unless the file starts as UTF-8 text."""
+    with unpacked(path) as file:
         start = file.read(4)
-    if start.startswith(codecs.BOM_UTF16_LE) and start != codecs.BOM_UTF32_LE:
-        return "utf-16"
     if start == b"PK\x03\x04":
         raise FileError(f"{path} is a workbook or a zip archive. Export or unpack it as CSV.")
-    if b"\0" in start or start.startswith(codecs.BOM_UTF16_BE):
-        raise not_utf8(path)
-    return "utf-8"
+    if b"\0" in start:
+        raise UnicodeError(path)
 
 
-def legacy_encoding(path: str) -> str:
-    """For a file that is not UTF-8: Latin-1, if that reads it rightly."""
-    from charset_normalizer import from_bytes
+def decode(connection: DuckDBPyConnection, path: str) -> Decoded:
+    """Write the file as UTF-8, to a private folder that goes with the connection."""
+    import chardet
 
-    with _open(path) as file:
-        words = (word for line in file if not line.isascii() for word in line.split(b","))
-        sample = list(islice((word for word in words if not word.isascii()), 2_000))
-    if 2 * sum(word.decode(errors="ignore").encode() == word for word in sample) >= len(sample):
+    with unpacked(path) as file:
+        start = file.read(_CHUNK)
+    encoding = chardet.detect(start, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    copy = private_folder(connection) / "decoded.csv"
+    is_latin = True
+    try:
+        with open_text(path, encoding or "ascii") as text, copy.open("wb") as written:
+            while chunk := text.read(_CHUNK):
+                written.write(chunk.encode())
+                is_latin = is_latin and not re.search("[^\0-\xff]", chunk)
+    except UnicodeError:
         raise FileError(
-            f"{path} mixes UTF-8 with another encoding. Write all of it as UTF-8 and try again."
-        )
-    text = b" ".join(sample)
-    matches = from_bytes(text, cp_isolation=_LEGACY, threshold=0.5)
-    best = matches.best()
-    if best is None or any("cp1252" in match.could_be_from_charset for match in matches):
-        return "latin-1"
-    # Signs such as £5 or 20°C are in no language; other scripts come in runs of high bytes.
-    if not best.coherence and not re.search(rb"[\x80-\xff]{3}", text):
-        return "latin-1"
-    raise not_utf8(path, f"is not UTF-8 text (perhaps {best.encoding})")
-
-
-def not_utf8(path: str, what: str = "is not UTF-8 text") -> FileError:
-    return FileError(f'{path} {what}. Save it as UTF-8 (in Excel: "CSV UTF-8") and try again.')
-
-
-def _open(path: str) -> IO[bytes]:
-    return io.BufferedReader(gzip.open(path)) if is_gzip(path) else Path(path).open("rb")
+            f"{path} is not UTF-8, UTF-16 or Windows-1252 text throughout. "
+            'Save it as UTF-8 (in Excel: "CSV UTF-8") and try again.'
+        ) from None
+    if encoding == "cp1252":
+        return Decoded(str(copy), "latin-1" if is_latin else "CP1252")
+    if encoding == "utf-32":
+        return Decoded(str(copy), "UTF-32")
+    is_big_endian = encoding == "utf-16-be" or start.startswith(b"\xfe\xff")
+    return Decoded(str(copy), "UTF-16BE" if is_big_endian else "utf-16")

@@ -7,6 +7,7 @@ because its own typing rounds long integers and merges date formats.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import duckdb
@@ -14,14 +15,16 @@ from sqlglot import exp
 
 from pipelie_sql_dialects.duckdb.files import sql
 from pipelie_sql_dialects.duckdb.files.csv_layout import unique_names
-from pipelie_sql_dialects.duckdb.files.encoding import marked_encoding, not_utf8
-from pipelie_sql_dialects.duckdb.files.loaded import FileError, LoadedFiles
-from pipelie_sql_dialects.duckdb.files.paths import (
-    compression,
-    for_duckdb,
-    partitioning,
-    text_bytes,
+from pipelie_sql_dialects.duckdb.files.encoding import require_utf8
+from pipelie_sql_dialects.duckdb.files.loaded import FileError, LoadedFiles, some_of
+from pipelie_sql_dialects.duckdb.files.packing import compression, text_bytes
+from pipelie_sql_dialects.duckdb.files.partitions import (
+    folder_columns,
+    is_partitioned,
+    with_columns,
+    without_folders,
 )
+from pipelie_sql_dialects.duckdb.files.paths import for_duckdb
 from pipelie_sql_dialects.duckdb.files.spellings import ANY, BOOLEANS, DATES, NUMBERS, Spelling
 from pipelie_sql_dialects.duckdb.files.typed_table import Cells, Field, load_typed, typed
 
@@ -40,8 +43,10 @@ def load_json(
     connection: duckdb.DuckDBPyConnection, pattern: str, paths: tuple[str, ...]
 ) -> LoadedFiles:
     for path in paths:
-        if marked_encoding(path) != "utf-8":
-            raise not_utf8(path)
+        try:
+            require_utf8(path)
+        except UnicodeError:
+            raise FileError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
     files = _JsonFiles(connection, pattern, paths)
     try:
         rows, fields = files.records()
@@ -54,7 +59,8 @@ def load_json(
     for name in connection.sql(sql.render(sql.select(rows))).columns[len(fields) :]:
         fields[name] = Cells(sql.column(name), ANY)  # from the names of folders
     table = load_typed(connection, rows, fields)
-    return LoadedFiles(table, sql.render(sql.from_item(typed(rows, fields))), paths)
+    source = sql.render(sql.from_item(typed(rows, fields)))
+    return LoadedFiles(table, source, paths, left_out=files.left_out, notes=files.notes)
 
 
 class _JsonFiles:
@@ -63,7 +69,11 @@ class _JsonFiles:
     ) -> None:
         self.connection, self.pattern, self.paths = connection, pattern, paths
         self.files = for_duckdb(connection, pattern, paths)
-        self.options: dict[str, object] = {**compression(paths[0]), **partitioning(paths)}
+        self.options: dict[str, object] = {**without_folders(paths)}
+        if all(compression(path) == compression(paths[0]) for path in paths[1:]):
+            self.options |= compression(paths[0])  # else DuckDB goes by each file's suffix
+        self.left_out: tuple[str, ...] = ()
+        self.notes: tuple[str, ...] = ()
 
     def records(self) -> tuple[exp.Expr, dict[str, Field]]:
         """The rows with their scalars as text, and what each may turn out to be."""
@@ -95,13 +105,14 @@ class _JsonFiles:
             return self._unwrap(kind, way)
         shape = _shape(kind)
         columns = {name: sql.render(_text_type(inner)) for name, inner in shape.items()}
-        return self._read(records=True, columns=columns), _fields(shape)
+        folders = folder_columns(self.paths, shape) if is_partitioned(self.paths) else {}
+        return with_columns(self._read(records=True, columns=columns), folders), _fields(shape)
 
     def _read(self, function: str = "read_json", **options: object) -> exp.Expr:
         return sql.call(function, self.files, **self.options, **options)
 
     def _holds_one_value_each(self) -> bool:
-        if not self.paths[0].lower().removesuffix(".gz").endswith(".json"):
+        if ".json" not in Path(self.paths[0].lower()).suffixes[-2:]:
             return False  # a lone line is a record
         values = sql.select(self._read("read_json_objects"), sql.literal(1))
         return len(sql.fetch(self.connection, values.limit(len(self.paths) + 1))) == len(self.paths)
@@ -119,6 +130,9 @@ class _JsonFiles:
                 f"{self.pattern} is one object with {len(ways)} arrays of records in it. "
                 "Save the one to audit as a file of its own."
             )
+        if others := [".".join(way) for way in _arrays_of_objects(kind) if way != likeliest[0]]:
+            chosen = ".".join(likeliest[0])
+            self.notes = (f"The table is the array {chosen}, not {some_of(others)}.",)
         return likeliest[0]
 
     def _unwrap(
@@ -131,6 +145,10 @@ class _JsonFiles:
         for key in reversed(way):
             wrapper = _struct({key: wrapper})
         wrapped = self._read(records=False, columns={"json": sql.render(wrapper)})
+        if len(self.paths) > 1:
+            lacking = sql.select(wrapped, sql.column("filename")).where(sql.is_null(array))
+            if names := sorted(name for (name,) in sql.fetch(self.connection, lacking)):
+                self.left_out = (f"the other files' array of records is not in {some_of(names)}",)
         records = sql.select(wrapped, sql.call("unnest", array).as_("record"))
         rows = sql.select(records, sql.call("unnest", sql.column("record")))
         return rows, _fields(_shape(_element(kind)))

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import re
-import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipelie_sql_dialects.duckdb.files import sql
 from pipelie_sql_dialects.duckdb.files.loaded import FileError, LoadedFiles
 from pipelie_sql_dialects.duckdb.files.memory import spill_to_temporary_folder
-from pipelie_sql_dialects.duckdb.files.paths import (
-    Format,
-    for_duckdb,
-    match_files,
-    partitioning,
-    text_bytes,
-)
+from pipelie_sql_dialects.duckdb.files.packing import is_damage
+from pipelie_sql_dialects.duckdb.files.paths import Format, match_files
 
 if TYPE_CHECKING:
     import duckdb
@@ -28,13 +22,20 @@ def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFil
 
     from pipelie_sql_dialects.duckdb.files.csv_files import load_csv
     from pipelie_sql_dialects.duckdb.files.json_files import load_json
+    from pipelie_sql_dialects.duckdb.files.lake_tables import load_lake
+    from pipelie_sql_dialects.duckdb.files.parquet_files import load_parquet
 
-    loaders = {Format.PARQUET: _load_parquet, Format.CSV: load_csv, Format.JSON: load_json}
+    loaders = {Format.PARQUET: load_parquet, Format.CSV: load_csv, Format.JSON: load_json}
     try:
-        paths, kind = match_files(pattern)
-        spill_to_temporary_folder(connection, text_bytes(paths))
+        matched = match_files(pattern)
+        paths, kind = matched.paths, matched.format
+        spill_to_temporary_folder(connection)
         try:
-            return loaders[kind](connection, pattern, paths)
+            if matched.lake:
+                return load_lake(connection, matched.lake, matched)
+            files = loaders[kind](connection, pattern, paths)
+            left_out, notes = matched.left_out + files.left_out, matched.notes + files.notes
+            return replace(files, left_out=left_out, notes=notes)
         except duckdb.InterruptException:
             raise
         except duckdb.Error as error:
@@ -44,19 +45,11 @@ def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFil
         raise FileError(
             f"There is no permission to read {error.filename}. Ask its owner for read access."
         ) from None
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+    except Exception as error:
+        if not (isinstance(error, OSError | EOFError | UnicodeError) or is_damage(error)):
+            raise
         cause = getattr(error, "strerror", None) or "it is damaged or cut short"
         raise FileError(f"Could not read {pattern}: {cause}. Check the file or copy it.") from None
-
-
-def _load_parquet(
-    connection: duckdb.DuckDBPyConnection, pattern: str, paths: tuple[str, ...]
-) -> LoadedFiles:
-    files = for_duckdb(connection, pattern, paths)
-    options = {"union_by_name": True} if len(paths) > 1 else {}
-    reader = sql.call("read_parquet", files, **options, **partitioning(paths))
-    sql.fetch(connection, sql.select(reader).limit(0))  # reads every footer
-    return LoadedFiles(sql.render(reader), sql.render(reader), paths)
 
 
 def _explain(error: str, pattern: str, paths: tuple[str, ...], kind: Format) -> str:
@@ -72,7 +65,7 @@ def _explain(error: str, pattern: str, paths: tuple[str, ...], kind: Format) -> 
         return f"The folders of {pattern} are partitioned in different ways. Name those of one."
     if "duplicate key" in error.lower():
         return f"{file} has an object with the same key twice. Give each key once."
-    if "GZIP" in error:
+    if "GZIP" in error or "ZSTD" in error.partition("\n")[0].upper():
         return f"{file} is damaged or cut short. Check that it was fully written or copied."
     if kind is Format.PARQUET:
         return f"{file} is not a whole Parquet file. Check that it was fully written or copied."

@@ -1,6 +1,9 @@
 """What loading files gives back, or raises."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+_LISTED = 5
 
 
 class FileError(Exception):
@@ -28,3 +31,14 @@ class LoadedFiles:
     """A FROM item with the same columns, types and rows, for any DuckDB connection."""
     paths: tuple[str, ...]
     ragged: Ragged | None = None
+    left_out: tuple[str, ...] = ()
+    """Why some rows are not in the table."""
+    notes: tuple[str, ...] = ()
+    decoded_source: str | None = None
+    """Like `source`, but on decoded copies, which last as long as the loading connection."""
+
+
+def some_of(names: Sequence[str]) -> str:
+    """A list that stays short."""
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more

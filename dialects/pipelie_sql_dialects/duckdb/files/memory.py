@@ -28,16 +28,18 @@ _limits: weakref.WeakKeyDictionary[DuckDBPyConnection, tuple[int, int]] = (
 )
 
 
-def spill_to_temporary_folder(connection: DuckDBPyConnection, size: int) -> None:
-    """By default DuckDB would spill into the current folder, beside the user's files."""
-    if _setting(connection, "temp_directory") != ".tmp":
-        return
-    # DuckDB makes this folder when it first spills, and removes it on closing.
+def private_folder(connection: DuckDBPyConnection) -> Path:
+    """A new folder that only this user can read, removed with the connection or at exit."""
     folder = Path(tempfile.gettempdir(), f"pipelie-sql-{uuid4().hex}")
-    if size > LARGE_BYTES:
-        folder.mkdir(mode=0o700)  # rows will spill: keep them from other users
-        weakref.finalize(connection, shutil.rmtree, folder, ignore_errors=True)
-    _set(connection, "temp_directory", str(folder))
+    weakref.finalize(connection, shutil.rmtree, folder, ignore_errors=True)
+    folder.mkdir(mode=0o700)
+    return folder
+
+
+def spill_to_temporary_folder(connection: DuckDBPyConnection) -> None:
+    """By default DuckDB would spill into the current folder, beside the user's files."""
+    if _setting(connection, "temp_directory") == ".tmp":
+        _set(connection, "temp_directory", str(private_folder(connection)))
 
 
 def limit_memory(connection: DuckDBPyConnection, rows: exp.Expr) -> None:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import glob
 import os
+import re
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipelie_sql_dialects.duckdb.files import sql
-from pipelie_sql_dialects.duckdb.files.loaded import FileError
+from pipelie_sql_dialects.duckdb.files.loaded import FileError, some_of
+from pipelie_sql_dialects.duckdb.files.packing import SUFFIXES, is_damage, unpacked
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -31,8 +34,42 @@ _OTHER_FILES = (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".avro",
 _WILDCARDS = frozenset("*?[")
 
 
+_DOCUMENTS = re.compile(
+    r"(readme|licen[cs]e|notice|changelog|makefile|manifest)(\.(txt|md))?|thumbs\.db|.*\$folder\$"
+    r"|.*\.(crc|md5|sha\d*|md|rst|pdf|docx?|html?|png|jpe?g|svg|py|r|sh|sql|ipynb|ya?ml|toml|ini|log)",
+    re.IGNORECASE,
+)
+_START_BYTES = 1 << 16
+
+
+class Lake(NamedTuple):
+    """A table whose log says which of its files count."""
+
+    kind: str
+    root: Path
+    is_whole: bool = True
+
+    @property
+    def log(self) -> Path:
+        return self.root / ("_delta_log" if self.kind == "Delta" else "metadata")
+
+
+@dataclass(frozen=True)
+class Matched:
+    paths: tuple[str, ...]
+    format: Format
+    lake: Lake | None = None
+    left_out: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
 def format_of(path: str) -> Format | None:
-    return _FORMATS.get(Path(path.lower().removesuffix(".gz")).suffix)
+    return _FORMATS.get(_suffix(path))
+
+
+def _suffix(path: str) -> str:
+    name = Path(path.lower())
+    return (name.with_suffix("") if name.suffix in SUFFIXES else name).suffix
 
 
 def names_files(name: str) -> bool:
@@ -51,29 +88,91 @@ def names_files(name: str) -> bool:
         return True
     if os.path.isdir(path):  # noqa: PTH112
         try:
-            return bool(_data_files_under(Path(path)))
-        except OSError:
+            return bool(_lake_at(Path(path))) or any(map(format_of, _files_under(Path(path), [])))
+        except (OSError, FileError):
             return True  # loading will name the cause
-    return is_data and name.lower().removesuffix(".gz").count(".") != 2
+    return is_data and re.sub(r"\.(gz|zst)$", "", name.lower()).count(".") != 2
 
 
-def match_files(pattern: str) -> tuple[tuple[str, ...], Format]:
-    """The readable files that a path, folder or glob names, sorted, and their one format."""
-    paths = sorted(_matches(pattern))
-    formats = {kind for path in paths if (kind := format_of(path))}
+def match_files(pattern: str) -> Matched:
+    """The readable files that a path, folder or glob names, sorted, and what is passed over."""
+    if "://" in pattern:
+        raise FileError("Only local files can be audited. Download the file and name its path.")
+    given = Path(os.path.expanduser(pattern))  # noqa: PTH111
+    if given.is_dir() and (lake := _lake_at(given)):
+        return Matched((), Format.PARQUET, lake)
+    hidden: list[str] = []
+    found = [str(given)] if given.is_file() else _matches(str(given), hidden)
+    if not given.is_file() and (lake := _lake_around(pattern, found)):
+        return Matched(tuple(found), Format.PARQUET, lake)
+    named = [path for path in found if format_of(path)]
+    others = {path: _format_by_content(path, named) for path in found if not format_of(path)}
+    formats = set(filter(None, map(format_of, named) if named else others.values()))
     if not formats:
-        raise FileError(
-            f"{paths[0]} is not named as a Parquet, CSV or JSON file. "
-            "Export it as one, ending in .parquet, .csv or .json."
-        )
+        raise _nothing_in(pattern, given)
     if len(formats) > 1:
         kinds = " and ".join(sorted(kind.value for kind in formats))
         raise FileError(f"{pattern} holds {kinds} files. Name one kind, with a glob like '*.csv'.")
-    for path in paths:
+    (kind,) = formats
+    for path in named:
         with Path(path).open("rb") as file:
             if not file.read(1):
                 raise empty_file(path)
-    return tuple(paths), formats.pop()
+    unread = [path for path, its in others.items() if its is not kind and Path(path).stat().st_size]
+    reason = f"{some_of(unread)} could not be read as {kind.value}; to leave files out, give a glob"
+    hidden = sorted(path for path in hidden if format_of(path) is kind or Path(path).is_dir())
+    note = f"Passed over {some_of(hidden)}: names that start with _ are not data."
+    paths = tuple(path for path in found if others.get(path, kind) is kind)
+    return Matched(paths, kind, None, (reason,) if unread else (), (note,) if hidden else ())
+
+
+def _format_by_content(path: str, named: list[str]) -> Format | None:
+    """For a part such as 000000_0 or part-1.c000. A suffix such as .bak says it is none."""
+    if re.fullmatch(r"\.[a-z]+\d?", _suffix(path)) and _suffix(path) != ".snappy":
+        return None
+    line = _first_line(path) if Path(path).is_file() else b""  # a pipe would never end
+    if line.startswith(b"PAR1"):
+        return Format.PARQUET
+    if line.lstrip().startswith((b"{", b"[")):
+        return Format.JSON
+    if named:
+        return Format.CSV if line and line in map(_first_line, named) else None
+    return Format.CSV if re.fullmatch(rb"[^\0-\x08]*[,;|\t][^\0-\x08]*", line) else None
+
+
+def _first_line(path: str) -> bytes:
+    try:
+        with unpacked(path) as file:
+            return file.readline(_START_BYTES).removeprefix(b"\xef\xbb\xbf").rstrip()
+    except Exception as error:
+        if not (isinstance(error, OSError | EOFError) or is_damage(error)):
+            raise
+        return b""
+
+
+def _lake_at(folder: Path) -> Lake | None:
+    if (folder / "_delta_log").is_dir():
+        return Lake("Delta", folder)
+    if any(folder.glob("metadata/*[0-9]*.metadata.json")):
+        return Lake("Iceberg", folder)
+    if (folder / ".hoodie").is_dir():
+        raise FileError(f"{folder} is a Hudi table, whose log cannot be read here. Export it.")
+    return None
+
+
+def _lake_around(pattern: str, paths: list[str]) -> Lake | None:
+    """The one table that the files lie in, if any does."""
+    folders = {parent.resolve() for parent in {Path(path).parent for path in paths}}
+    above = {each for folder in folders for each in (folder, *folder.parents)}
+    lakes = sorted(filter(None, map(_lake_at, above)))
+    if not lakes or all(folder.is_relative_to(lakes[0].log) for folder in folders):
+        return None
+    if len(lakes) > 1 or not all(folder.is_relative_to(lakes[0].root) for folder in folders):
+        raise FileError(
+            f"{pattern} holds the {lakes[0].kind} table {lakes[0].root} among other files. "
+            "Name one table's folder."
+        )
+    return lakes[0]._replace(is_whole=False)
 
 
 def for_duckdb(
@@ -95,66 +194,52 @@ def unglob(path: str) -> str:
     return glob.escape(str(Path(path).absolute()))
 
 
-def is_gzip(path: str) -> bool:
-    return path.lower().endswith(".gz")
-
-
-def text_bytes(paths: tuple[str, ...]) -> int:
-    """Roughly the size of the files once unpacked."""
-    return sum(Path(path).stat().st_size * (10 if is_gzip(path) else 1) for path in paths)
-
-
-def compression(path: str) -> dict[str, str]:
-    """The reader's option for this file."""
-    return {"compression": "gzip"} if is_gzip(path) else {}
-
-
-def is_partitioned(paths: tuple[str, ...]) -> bool:
-    """Whether folders such as year=2025 stand for columns."""
-    return all("=" in str(Path(path).parent) for path in paths)
-
-
-def partitioning(paths: tuple[str, ...]) -> dict[str, bool]:
-    """The reader's option: folders above the path that the user gave are never columns."""
-    if is_partitioned(paths):
-        return {} if format_of(paths[0]) is Format.PARQUET else {"hive_types_autocast": False}
-    return {"hive_partitioning": False} if "=" in unglob(paths[0]) else {}
-
-
 def empty_file(path: str) -> FileError:
     return FileError(f"{path} is empty. Check the job that writes it.")
 
 
-def _matches(pattern: str) -> list[str]:
-    if "://" in pattern:
-        raise FileError("Only local files can be audited. Download the file and name its path.")
-    expanded = os.path.expanduser(pattern)  # noqa: PTH111
-    if Path(expanded).is_file():
-        return [expanded]
-    if Path(expanded).is_dir():
-        if found := _data_files_under(Path(expanded)):
-            return found
-        raise FileError(f"{pattern} holds no Parquet, CSV or JSON file. Name a folder that does.")
-    found = []
-    for match in glob.glob(expanded, recursive=True):  # noqa: PTH207 - the pattern may be absolute
-        if Path(match).is_dir():
-            found += _data_files_under(Path(match))
-        elif format_of(match):
-            found.append(match)
-    if found:
-        return list(set(found))
-    if _WILDCARDS.isdisjoint(pattern):
-        raise FileError(f"There is no file {pattern}. {_nearest(Path(expanded))}")
-    raise FileError(f"No Parquet, CSV or JSON file matches {pattern}. Check the pattern.")
+def _matches(pattern: str, hidden: list[str]) -> list[str]:
+    """Every file that may hold data. What is passed over for its name is added to `hidden`."""
+    if Path(pattern).is_dir():
+        return sorted(_files_under(Path(pattern), hidden))
+    found = set()
+    for match in map(Path, glob.glob(pattern, recursive=True)):  # noqa: PTH207 - may be absolute
+        if match.is_dir():
+            found.update(_files_under(match, hidden))
+        elif (format_of(match.name) and match.name[0] in "._") or _may_be_data(match.name):
+            found.add(str(match))
+    return sorted(found)
 
 
-def _data_files_under(folder: Path) -> list[str]:
-    """Skips what writers keep beside the data, such as _delta_log and .part-0.crc."""
-    found = []
-    for parent, folders, files in os.walk(folder, onerror=_refuse):
-        folders[:] = [name for name in folders if "=" in name or name[0] not in "._"]
-        found += [str(Path(parent, f)) for f in files if f[0] not in "._" and format_of(f)]
+def _may_be_data(name: str) -> bool:
+    """Writers keep other things beside it, such as _SUCCESS and .part-0.crc."""
+    return name[0] not in "._" and not _DOCUMENTS.fullmatch(name)
+
+
+def _files_under(folder: Path, hidden: list[str]) -> list[str]:
+    found, seen = [], set()
+    for parent, folders, files in os.walk(folder, onerror=_refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:  # a second link to it
+            folders.clear()
+            continue
+        seen.add(real)
+        hidden += [str(Path(parent, n)) for n in folders + files if n[0] == "_" and "=" not in n]
+        folders[:] = sorted(name for name in folders if "=" in name or name[0] not in "._")
+        found += [str(Path(parent, name)) for name in files if _may_be_data(name)]
     return found
+
+
+def _nothing_in(pattern: str, given: Path) -> FileError:
+    if given.is_file():
+        return FileError(
+            f"{given} is not named as a Parquet, CSV or JSON file. "
+            "Export it as one, ending in .parquet, .csv or .json."
+        )
+    if given.is_dir():
+        return FileError(f"{pattern} holds no Parquet, CSV or JSON file. Name a folder that does.")
+    if _WILDCARDS.isdisjoint(pattern):
+        return FileError(f"There is no file {pattern}. {_nearest(given)}")
+    return FileError(f"No Parquet, CSV or JSON file matches {pattern}. Check the pattern.")
 
 
 def _refuse(error: OSError) -> None:

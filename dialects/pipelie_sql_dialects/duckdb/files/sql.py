@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
@@ -37,6 +38,24 @@ def is_null(value: exp.Expr) -> exp.Expr:
 
 def when(condition: exp.Expr, then: exp.Expr, otherwise: exp.Expr | None = None) -> exp.Expr:
     return exp.Case(ifs=[exp.If(this=condition, true=then)], default=otherwise)
+
+
+def cast(value: exp.Expr, type_name: str) -> exp.Expr:
+    """To a type as DuckDB prints it."""
+    kind = exp.DataType(this=exp.DataType.Type.USERDEFINED, kind=exp.var(type_name))
+    return exp.Cast(this=value, to=kind)
+
+
+def union(queries: Iterable[exp.Query]) -> exp.Query:
+    first, *rest = queries
+    for query in rest:
+        first = exp.Union(this=first, expression=query, distinct=False, by_name=True)
+    return first
+
+
+def types(connection: DuckDBPyConnection, rows: exp.Expr) -> dict[str, str]:
+    shape = connection.sql(render(select(rows)))
+    return dict(zip(shape.columns, map(str, shape.types), strict=True))
 
 
 def from_item(rows: exp.Expr) -> exp.Expr:
