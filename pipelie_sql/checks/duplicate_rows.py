@@ -39,6 +39,15 @@ RELOADED = check.variant(
     "whose other rows seldom do.",
     fix="Delete the later copies, and make the load idempotent: merge on the source's own key.",
 )
+ALREADY_LOADED = check.variant(
+    "already_loaded",
+    Severity.CRITICAL,
+    meaning="Rows of a batch at the gate are in the table already, perhaps under new ids or load "
+    "stamps: a load ran twice. A warning for up to 1% of the rows, or where it may be a merge.",
+    method="The batch's rows are looked up by content among the earlier rows, and set against "
+    "how often the latest of those repeat one another.",
+    fix="Check whether the batch was loaded twice, and drop the rows that the table has.",
+)
 KEY_MISSING = check.variant(
     "key_missing",
     Severity.CRITICAL,
