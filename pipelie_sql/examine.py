@@ -13,6 +13,7 @@ from .checks import time_column
 from .checks.arrivals import check_options
 from .checks.base import Check, Earlier, Exhibits, Outcome, Steps, Subject, Task
 from .checks.registry import audit_checks
+from .checks.typed_text import typed_columns
 from .execute import Executor, UnreadableColumns, first_round, rehearse
 from .findings import Finding, NotChecked, Note, Report
 from .measures import aggregates
@@ -89,6 +90,13 @@ def within_caps(
 
 
 @dataclass
+class _TextIsTyped(Exception):
+    """Some text holds numbers or dates. The checks start again, on a table that says so."""
+
+    table: Table
+
+
+@dataclass
 class _Audit:
     connection: Connection
     options: Options
@@ -112,11 +120,16 @@ class _Audit:
 
     def _attempt(self, scope: Scope) -> bool:
         """False if the sample came out skewed, as one by content does where most rows are alike."""
-        subject = Subject(scope, self.options, self.before, self.earlier)
         executor = Executor(self.connection, scope, self.progress)
         columns: dict[str, ColumnProfile] = {}
-        checks = [check for check in self.checks if check.applies(subject)]
-        outcomes = executor.run(_tasks(subject, checks, columns))
+        while True:
+            subject = Subject(scope, self.options, self.before, self.earlier)
+            checks = [check for check in self.checks if check.applies(subject)]
+            try:
+                outcomes = executor.run(_tasks(subject, checks, columns))
+                break
+            except _TextIsTyped as found:  # the executor keeps the first round's answers
+                scope = executor.scope = replace(scope, table=found.table)
         sampled = executor.answers.get(_SAMPLE_SIZE) if scope.is_sampled else None
         sampled = sampled if isinstance(sampled, int) else None
         if sampled is not None and abs(sampled - scope.sample_rows) > 8 * sqrt(scope.sample_rows):
@@ -175,10 +188,15 @@ def _tasks(
         if subject.scope.is_sampled:
             yield _SAMPLE_SIZE
 
+    def type_text() -> Steps:
+        if not subject.table.typed and (typed := (yield from typed_columns(subject))):
+            raise _TextIsTyped(replace(subject.table, typed=typed))
+
     def profile(position: int) -> Steps:
         column = subject.table.fields[position]
         columns[column.name] = yield from profile_column(column, subject.scope)
 
-    tasks = [Task(None, None, size_sample()), Task("volume", None, time_column.describe(subject))]
+    tasks = [Task(None, None, type_text()), Task(None, None, size_sample())]
+    tasks.append(Task("volume", None, time_column.describe(subject)))
     tasks += [Task(None, c.name, profile(at)) for at, c in enumerate(subject.table.fields)]
     return tasks + [task for check in checks for task in check.tasks(subject)]

@@ -22,6 +22,7 @@ class Dialect(ABC):
     materializes: ClassVar[bool] = False  # understands AS MATERIALIZED
     side_by_side: ClassVar[bool] = False  # two statements at once beat one fused statement
     single_precision: ClassVar[str | None] = None  # its type whose 0.3 is above the double 0.3
+    has_infinite_times: ClassVar[bool] = False
     pseudo_columns: ClassVar[frozenset[str]] = frozenset()  # that a filter may read, in upper case
 
     def render(self, tree: Expr) -> str:
@@ -69,6 +70,10 @@ class Dialect(ABC):
     def is_finite(self, double: Expr) -> Expr:
         """False for NaN, whether the engine sorts it last or compares it with nothing."""
         return sql.expression("ABS(:x) <= :largest", x=double, largest=LARGEST_DOUBLE)
+
+    def holds_non_finite(self, array: Column) -> Expr | None:
+        """Whether an array of floats holds NaN or an infinity, if that is cheap to ask of it."""
+        return None
 
     @abstractmethod
     def matches(self, text: Expr, pattern: str) -> Expr:

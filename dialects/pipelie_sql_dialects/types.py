@@ -112,6 +112,7 @@ class Table:
     unreadable: Mapping[str, str] = field(default_factory=dict)  # column name to reason
     ragged: RaggedLines | None = None
     left_out: tuple[str, ...] = ()  # why some rows cannot be seen; a report on it is then no pass
+    typed: tuple[Column, ...] = ()  # text columns of numbers or dates, read as such
     notes: tuple[str, ...] = ()  # what a reader should know of how it was read
 
     @cached_property
@@ -124,7 +125,17 @@ class Table:
         return not self.name.schema and self.relation.name.startswith("read_parquet(")
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
-        return [column for column in self.fields if column.kind in kinds]
+        """The fields of these kinds. Text that holds numbers or dates counts as both."""
+        forms = ((self._typed.get(column.path), column) for column in self.fields)
+        return [form for both in forms for form in both if form and form.kind in kinds]
+
+    def as_typed(self, column: Column) -> Column:
+        """The column as numbers or dates if it is text that holds them, else as it is."""
+        return self._typed.get(column.path, column)
+
+    @cached_property
+    def _typed(self) -> dict[tuple[str, ...], Column]:
+        return {column.path: column for column in self.typed}
 
     def find(self, name: str) -> Column | None:
         """The column of this name, in any case where only one fits."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
-from math import isfinite
 from statistics import median
 
 from pipelie_sql_dialects.types import Column
@@ -18,7 +17,7 @@ from ..phrasing import EPOCH
 DAY, YEAR = 86400, 365 * 86400
 MOST_SENTINELS = 4
 _MARKER_DAYS = {(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES}
-_NEVER_WORDS = ("n/a", "null", "nan", "undefined", "object object")
+_NEVER_WORDS = ("n/a", "null", "nan", "undefined", "object object", *patterns.NIL_UUIDS)
 _PLACES = roles.vocabulary("country continent region iso nation territory element")
 _ENTITIES = roles.vocabulary("name city country state email address phone zip url id date")
 
@@ -77,11 +76,15 @@ def _sentinel_numbers(name: str, numbers: Numbers, ends: Span | None) -> tuple[f
         found.append(more[0])
     if ends and rest.distinct > 1:  # too rare for the sample, so only a marker is believed
         low, high = rest.points[0].value, rest.points[-1].value
-        unseen = (end for end in ends if end in patterns.MARKERS and end not in found)
+        unseen = (end for end in ends if _is_marker(end) and end not in found)
         found += [
             end for end in unseen if max(low - end, end - high) > high - low or end < 0 <= low
         ]
     return tuple(found)
+
+
+def _is_marker(value: float) -> bool:
+    return value in patterns.MARKERS or abs(value) >= patterns.HUGE
 
 
 def _beyond_gap(name: str, numbers: Numbers) -> Iterable[float]:
@@ -107,7 +110,7 @@ def _stands_apart(name: str, end: Point, edge: Sequence[Point], rest: Numbers) -
     extent = rest.points[-1].value - rest.points[0].value
     is_spike = end.rows >= max(3, 4 * usual_rows)
     is_only_negative = end.value < 0 <= edge[0].value
-    if end.value in patterns.MARKERS or (abs(end.value) >= 1e30 and isfinite(end.value)):
+    if _is_marker(end.value):
         if is_only_negative:
             return gap >= 5 * spacing or is_spike
         is_far = gap >= 1.5 * extent and (end.rows > 1 or abs(end.value) > 900)

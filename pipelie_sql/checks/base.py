@@ -126,10 +126,10 @@ class Check:
         return step
 
     def each(self, *kinds: Kind) -> Callable[[ColumnStep], ColumnStep]:
-        """Run on each column of these kinds, or of any kind."""
+        """Run on each column of these kinds, or on each as it is stored."""
 
         def register(step: ColumnStep) -> ColumnStep:
-            self._per_column.append((kinds or tuple(Kind), step))
+            self._per_column.append((kinds, step))
             return step
 
         return register
@@ -138,5 +138,5 @@ class Check:
         for table_step in self._per_table:
             yield Task(self.name, None, table_step(subject))
         for kinds, step in self._per_column if subject.rows else ():
-            for column in subject.table.of_kind(*kinds):
+            for column in subject.table.of_kind(*kinds) if kinds else subject.table.fields:
                 yield Task(self.name, column.name, step(subject, column))

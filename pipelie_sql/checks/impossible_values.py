@@ -1,5 +1,6 @@
 """Values that the column's own meaning rules out."""
 
+from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise, permutations
 from math import isfinite
@@ -12,11 +13,13 @@ from ..findings import Severity
 from ..knowledge import roles
 from ..measures import aggregates
 from ..measures.faults import equals_any
+from ..measures.nested import NOT_FINITE, element, glance, may_hold_numbers
 from ..measures.numbers import Numbers, NumberSurvey, Span, exact_ends, span
-from ..phrasing import day, number
+from ..phrasing import day, listed, number
 from .absent import DAY, YEAR, sentinel_days, sentinel_numbers
 from .base import Check, Steps, Subject
 from .placeholders import on_days
+from .typed_text import Typed
 
 check = Check("impossible_values", "Values that cannot be right.")
 
@@ -25,8 +28,10 @@ RARE = 0.05  # a rule that more rows than this break is probably not the column'
 NON_FINITE = check.variant(
     "non_finite",
     Severity.WARNING,
-    meaning="NaN or an infinity. One is enough to ruin a sum, an average or a maximum.",
-    method="The exact extremes of the column.",
+    meaning="NaN or an infinity, in a number, a time or an array. One is enough to ruin a sum, an "
+    "average or a maximum.",
+    method="The exact extremes of numbers, an exact count of times, and the elements of arrays and "
+    "JSON. An infinite time at the open side of a period, as in valid_to, is left alone.",
     fix="Find the division by zero or the overflow, and store NULL where there is no result.",
 )
 OUT_OF_RANGE = check.variant(
@@ -86,6 +91,7 @@ _SEQUENCES = [
         " < dropoff checkout discharge discharged expiry expires return last",
     )
 ]
+_OPEN_START = roles.vocabulary("from since start starts begin begins lower")
 _LIMITS = [roles.vocabulary("min minimum low lower"), roles.vocabulary("max maximum high upper")]
 
 
@@ -98,6 +104,35 @@ def non_finite(subject: Subject, column: Column) -> Steps:
         is_found = bool((yield from aggregates.rows_where(at_fault)))
     if is_found:
         yield NON_FINITE.found(column, "Holds NaN or an infinity.", at_fault)
+
+
+@check.each(Kind.OTHER, Kind.JSON)
+def non_finite_elements(subject: Subject, column: Column) -> Steps:
+    message = "Holds NaN or an infinity among its elements."
+    if (at_fault := column.dialect.holds_non_finite(column)) is not None:
+        if rows := (yield from aggregates.rows_where(at_fault)):
+            yield NON_FINITE.found(column, message, at_fault, rows=rows)
+    elif may_hold_numbers(column) and (yield from glance(subject.scope, column)).non_finite:
+        yield NON_FINITE.found(column, message, column.matches(element(NOT_FINITE)))
+
+
+@check.each(*TIMES)
+def infinite_times(subject: Subject, column: Column) -> Steps:
+    if not column.dialect.has_infinite_times or isinstance(column, Typed):
+        return
+    # The open side of a period is a convention.
+    is_start = roles.suggests(column.name, _OPEN_START)
+    is_end = roles.suggests(column.name, roles.PLANNED) and not is_start
+    ends = [end for end, is_open in (("-infinity", is_start), ("infinity", is_end)) if not is_open]
+    counts = yield [aggregates.rows_where(sql.one_of(column.ref, [end])) for end in ends]
+    if found := [end for end, rows in zip(ends, counts, strict=True) if rows]:
+        message = f"Holds {listed(found)} in place of a time."
+        fix = "Find what writes it, and store NULL where the time is not known."
+        finding = NON_FINITE.found(
+            column, message, sql.one_of(column.ref, found), fix=fix, rows=sum(counts)
+        )
+        is_future = found == ["infinity"]
+        yield replace(finding, explained_by=FUTURE.explained_by) if is_future else finding
 
 
 @check.each(*NUMBERS)

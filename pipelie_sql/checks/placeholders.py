@@ -6,9 +6,11 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Finding, Severity
+from ..findings import Finding, Note, Severity
 from ..knowledge import patterns, roles
+from ..measures import aggregates
 from ..measures.faults import equals_any
+from ..measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
 from ..measures.numbers import NumberSurvey
 from ..measures.text import TextSurvey
 from ..phrasing import day, listed, number, tidy
@@ -20,8 +22,8 @@ check = Check("placeholders", "Values that stand for no data, and get counted as
 TEXT = check.variant(
     "text",
     Severity.WARNING,
-    meaning="Text such as N/A, null, ? or a blank stands where a value is missing. Null counts "
-    "miss it, and it becomes a category of its own.",
+    meaning="Text such as N/A, null, ? or a blank, or a nil UUID, stands where a value is missing. "
+    "Null counts miss it, and it becomes a category of its own.",
     method="Values are compared with a list of tokens, without case and padding. None and empty "
     "are real in a short list of choices, and NA among region or country codes.",
     fix="Load these as NULL, for example with NULLIF.",
@@ -32,7 +34,8 @@ SENTINEL_NUMBER = check.variant(
     meaning="A number such as -999, or a 0 that cannot be, stands for a missing value and drags "
     "every sum and average.",
     method="A spike at either end, beyond a gap; or a conventional marker that repeats among "
-    "otherwise unique values. Zero counts only where the real values keep well away from it.",
+    "otherwise unique values. Zero counts only where the real values keep well away from it. "
+    "Inside arrays and JSON, a marker such as -999 that is more common than the numbers near it.",
     fix="Load it as NULL, then recompute what was summed or averaged from this column.",
 )
 SENTINEL_DATE = check.variant(
@@ -61,21 +64,49 @@ def text(subject: Subject, column: Column) -> Steps:
         yield _sentinel_dates(column, dates, sql.one_of(column.text, dates))
 
 
+@check.each(Kind.UUID)
+def nil_uuids(subject: Subject, column: Column) -> Steps:
+    tests = {nil: sql.one_of(column.ref, [nil]) for nil in patterns.NIL_UUIDS}
+    counts = yield [aggregates.rows_where(test) for test in tests.values()]
+    if found := [nil for nil, rows in zip(tests, counts, strict=True) if rows]:
+        message = f"{listed(map(repr, found))} {_stand(found)} for a missing value."
+        at_fault = sql.one_of(column.ref, found)
+        yield TEXT.found(column, message, at_fault, values=found, rows=sum(counts))
+
+
 @check.each(*NUMBERS)
 def numbers(subject: Subject, column: Column) -> Steps:
     if found := (yield from sentinel_numbers(column)):
         real = (yield from NumberSurvey(column)).without(found).points
-        message = f"{listed(map(number, found))} {_stand(found)} for a missing value."
+        written = [patterns.SINGLE_MARKERS.get(value, value) for value in found]
+        message = f"{listed(map(number, written))} {_stand(found)} for a missing value."
         if not subject.is_identifier(column) and not real[0].value < found[0] < real[-1].value:
             message += f" Real values run from {number(real[0].value)} to {number(real[-1].value)}."
         at_fault = equals_any(column, found)
-        yield SENTINEL_NUMBER.found(column, message, at_fault, values=list(map(tidy, found)))
+        yield SENTINEL_NUMBER.found(column, message, at_fault, values=list(map(tidy, written)))
 
 
 @check.each(*TIMES)
 def dates(subject: Subject, column: Column) -> Steps:
     if found := (yield from sentinel_days(column)):
         yield _sentinel_dates(column, list(map(day, found)), on_days(column, found))
+
+
+@check.each(Kind.OTHER, Kind.JSON)
+def nested_numbers(subject: Subject, column: Column) -> Steps:
+    if may_hold_numbers(column) and (found := (yield from glance(subject.scope, column)).sentinels):
+        message = f"{listed(found)} {_stand(found)} for a missing value among its elements."
+        at_fault = column.matches(element("|".join(found.values())))
+        yield SENTINEL_NUMBER.found(column, message, at_fault, values=list(found))
+
+
+@check.once
+def nested_limits(subject: Subject) -> Steps:
+    if names := [column.name for column in subject.table.fields if is_nested(column)]:
+        yield Note(
+            f"Inside {listed(names)}, values are checked only for NaN, infinities and sentinels "
+            f"such as -999, on about {GLANCED_ROWS:,} rows at most."
+        )
 
 
 def on_days(column: Column, starts: Sequence[float]) -> Expr:

@@ -3,6 +3,7 @@
 import re
 
 from ..checks.contract.rules import Email, Pattern, Untestable, escaped
+from ..knowledge import dates
 
 _HEX, _BYTE = "[0-9A-Fa-f]", "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _LABEL = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?"
@@ -25,8 +26,10 @@ _ESCAPE = r"\\(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|.)"
 _TOKEN = re.compile(
     rf"\[(?:\\.|[^\]\\])*\]|{_ESCAPE}|\(\?(?::|<\w+>)?|(?:[*+?]|\{{\d+,?\d*\}})[?+]", re.DOTALL
 )
+_YEARS = ("yyyy", "uuuu", "YYYY")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DATE_FIELDS = {
-    **dict.fromkeys(("yyyy", "uuuu", "YYYY"), "[0-9]{4}"),
+    **dict.fromkeys(_YEARS, dates.ANY_YEAR),
     **dict.fromkeys(("MM", "hh"), "(0[1-9]|1[0-2])"),
     **dict.fromkeys(("M", "h"), "(0?[1-9]|1[0-2])"),
     **dict.fromkeys(("mm", "ss"), "[0-5][0-9]"),
@@ -100,11 +103,35 @@ def named_rule(name: str) -> Pattern | Untestable:
 
 def date_rule(spelling: str) -> Pattern | Untestable:
     """From a format of Java's DateTimeFormatter. It binds only dates that are stored as text."""
-    pattern = ""
-    for token in re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", spelling):
+    tokens = list(re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", spelling))
+    for token in tokens:
         if token[2] and token[0] not in _DATE_FIELDS:
             return Untestable(f"the date format {spelling} uses {token[0]}, which is not known")
-        brackets = {"[": "(", "]": ")?"}
-        literal = escaped(token[0] if token[1] is None else token[1])
-        pattern += (_DATE_FIELDS | brackets).get(token[0], literal)
-    return Pattern(f"^{pattern}$", f"the format {spelling}", text_only=True)
+
+    def written(fields: dict[str, str]) -> str:
+        known = _DATE_FIELDS | {"[": "(", "]": ")?"} | fields
+        pieces = (known.get(t[0], escaped(t[0] if t[1] is None else t[1])) for t in tokens)
+        return f"^{''.join(pieces)}$"
+
+    used = {token[0] for token in tokens}
+    refused = [
+        written(_day_fields(year, month, day))
+        for year, month, day in dates.PAST_MONTHS_END
+        if used & {"d", "dd"} and used & {"M", "MM", "MMM", "MMMM"}
+        if year == dates.ANY_YEAR or used & set(_YEARS)
+    ]
+    label = f"the format {spelling}"
+    return Pattern(written({}), label, text_only=True, refused="|".join(refused) or None)
+
+
+def _day_fields(year: str, month: str, day: str) -> dict[str, str]:
+    """The fields of a date format, narrowed to these patterns."""
+    names = (name for at, name in enumerate(_MONTHS, 1) if re.fullmatch(month, str(at)))
+    named = "|".join(f"{name}|{name.upper()}|{name.lower()}" for name in names)
+    return {
+        **dict.fromkeys(_YEARS, year),
+        **dict.fromkeys(("d", "dd"), day),
+        **dict.fromkeys(("MMM", "MMMM"), f"({named})[A-Za-z]*"),
+        "M": month,
+        "MM": month.replace("0?", "0"),
+    }

@@ -1,5 +1,6 @@
 """DuckDB's SQL."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -20,6 +21,7 @@ _TIMESTAMPS = ("timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns")
 class DuckDBDialect(Dialect):
     name = "duckdb"
     materializes = True
+    has_infinite_times = True
     single_precision = "float"
     kinds: ClassVar[Mapping[str, Kind]] = {
         **dict.fromkeys((*_MACHINE_INTEGERS, "hugeint", "uhugeint"), Kind.INTEGER),
@@ -46,6 +48,11 @@ class DuckDBDialect(Dialect):
         if column.kind is Kind.INSTANT:  # EPOCH of a zoned time goes through the slow calendar
             return sql.expression(":micros / 1e6", micros=sql.call("EPOCH_US", value))
         return sql.call("EPOCH", value)
+
+    def holds_non_finite(self, array: Column) -> Expr | None:
+        if not re.fullmatch(r"(FLOAT|DOUBLE)\[\d*\]", array.type_name):
+            return None
+        return sql.negated(sql.call("ISFINITE", sql.call("LIST_SUM", array.ref)))
 
     def matches(self, text: Expr, pattern: str) -> Expr:
         return sql.call("REGEXP_MATCHES", text, re2(pattern))

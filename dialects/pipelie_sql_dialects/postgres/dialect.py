@@ -18,6 +18,7 @@ _COMPARABLE = ("bytea", "interval", "time without time zone", "inet", "cidr", "j
 class PostgresDialect(Dialect):
     name = "postgres"
     materializes = True
+    has_infinite_times = True
     side_by_side = True
     single_precision = "real"
     kinds: ClassVar[Mapping[str, Kind]] = {
@@ -47,6 +48,12 @@ class PostgresDialect(Dialect):
 
     def epoch_seconds(self, value: Expr, column: Column) -> Expr:
         return sql.call("DATE_PART", "epoch", value)  # EXTRACT returns a slow numeric
+
+    def holds_non_finite(self, array: Column) -> Expr | None:
+        if array.type_name not in ("real[]", "double precision[]", "numeric[]"):
+            return None
+        odd = sql.literal("{NaN,Infinity,-Infinity}")
+        return exp.Paren(this=exp.ArrayOverlaps(this=array.ref, expression=odd))
 
     def matches(self, text: Expr, pattern: str) -> Expr:
         return exp.Paren(this=exp.RegexpLike(this=text, expression=sql.literal(pattern)))

@@ -10,7 +10,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind, Table
 
-from ...knowledge import patterns
+from ...knowledge import dates, patterns
 from .json_keys import Key, holds
 from .rules import Pattern, Unfit
 from .terms import Element
@@ -33,13 +33,13 @@ _BY_TYPE_NAME = {
     r"^(map|hstore|object)\b": ("object", "map"),
     r"^time\b": ("time",),
 }
-_DAY, _CLOCK = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[0-9]{2}:[0-9]{2}"
+_CLOCK = f"{dates.CLOCK}([^0-9:]|$)"  # a zone may follow
 _AS_TEXT = {
     "integer": "^ *[-+]?[0-9]+([.]0*)? *$",
     "number": patterns.NUMBER,
     "boolean": "^([Tt]rue|TRUE|[Ff]alse|FALSE)$",
-    "date": f"^{_DAY}$",
-    "timestamp": f"^{_DAY}([T ]{_CLOCK}|$)",
+    "date": f"^{dates.ISO_DAY}$",
+    "timestamp": f"^{dates.ISO_DAY}([T ]{_CLOCK}|$)",
     "time": f"^{_CLOCK}",
     "object": "^ *[{]",
     "map": "^ *[{]",

@@ -86,6 +86,7 @@ class Pattern(Rule):
     pattern: str  # in the syntax that `Dialect.matches` takes
     label: str
     text_only: bool = False  # it describes how a value of another type is written as text
+    refused: str | None = None  # a pattern of values that match and are still wrong
     variant = variants.FORMAT
 
     @property
@@ -95,7 +96,8 @@ class Pattern(Rule):
     def at_fault(self, column: Column) -> Expr:
         if self.text_only and column.kind is not Kind.TEXT:
             return exp.false()
-        return sql.negated(column.matches(self.pattern))
+        differs = sql.negated(column.matches(self.pattern))
+        return sql.any_of(differs, column.matches(self.refused)) if self.refused else differs
 
 
 @dataclass(frozen=True)
