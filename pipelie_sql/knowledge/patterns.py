@@ -14,7 +14,7 @@ SURE_PLACEHOLDERS = (
     *("not provided", "not known", "not set", "no data", "no value", "tbd", "tba", "tbc", "todo"),
     *("fixme", "placeholder", "xxxx", "xxxxx", "value!", "ref!", "div/0!", "num!"),
     *("object object", "lorem ipsum", "0000-00-00", "0000-00-00 00:00:00"),
-    *("null!", "$null", "system.dbnull", "hive_default_partition", *NIL_UUIDS),
+    *("null!", "system.dbnull", "hive_default_partition", *NIL_UUIDS),
 )
 # Real labels in a short list of choices, placeholders among numbers, dates or names.
 DOUBTFUL_PLACEHOLDERS = ("none", "nil", "empty", "blank", "not applicable", "xxx", "dummy")
@@ -88,7 +88,7 @@ ENCODING_MARKS = {
         "|#[0-9]{2,5}|#x[0-9A-Fa-f]{2,4});|</[a-zA-Z][a-zA-Z0-9]{0,6}>|<(br|BR|p|hr) ?/?>"
     ),
     "invisible": (
-        r"[\x00-\u0008\u000B\u000C\u000E-\u001F\u007F\u00AD\u200B\u2060\uFEFF]"
+        r"[\u0000-\u0008\u000B\u000C\u000E-\u001F\u007F\u00AD\u200B\u2060\uFEFF]"
         r"|^[\u00A0\u200E\u200F]|[\u00A0\u200E\u200F\u000D]$"
     ),
 }
