@@ -34,6 +34,7 @@ class Finding:
     since: str | None = None
     until: str | None = None
     segment: dict[str, Any] | None = None
+    other_table: str | None = None  # on the other side of a join
     # The predicate of the bad rows, from which their count, SQL, days and segment all derive.
     # It may hold window functions.
     at_fault: Expr | None = field(default=None, repr=False, compare=False)
@@ -47,9 +48,22 @@ class Finding:
     def fingerprint(self) -> str:
         return f"{self.code}:{self.column or '*'}"
 
+    @property
+    def identity(self) -> str:
+        """What tells it from the table's other findings, which may share its fingerprint."""
+        return self.fingerprint + qualifier(self.other_table, self.segment)
+
+    def may_be(self, earlier: "Finding") -> bool:
+        """Whether this can be the earlier finding, seen again."""
+        return (
+            self.fingerprint == earlier.fingerprint
+            and earlier.other_table in (None, self.other_table)  # older records name none
+            and may_be_same_segment(self.segment, earlier.segment)
+        )
+
     def to_dict(self) -> dict[str, Any]:
         names = ("code", "check", "severity", "column", "fingerprint", "message", "fix")
-        names_after = ("evidence", "sql", "since", "until", "segment")
+        names_after = ("evidence", "sql", "since", "until", "segment", "other_table")
         return {name: plain(getattr(self, name)) for name in (*names, *names_after)}
 
     @classmethod
@@ -57,6 +71,16 @@ class Finding:
         fields = {k: v for k, v in stored.items() if k not in ("check", "fingerprint")}
         fields["severity"] = Severity(stored["severity"])
         return cls(**fields)
+
+
+def qualifier(other_table: str | None, segment: dict[str, Any] | None) -> str:
+    labels = " and ".join(f"{name} is {label!r}" for name, label in sorted((segment or {}).items()))
+    return (f" to {other_table}" if other_table else "") + (labels and f" where {labels}")
+
+
+def may_be_same_segment(first: dict[str, Any] | None, second: dict[str, Any] | None) -> bool:
+    """A fault's segment is named only while the evidence is clear, so it may come and go."""
+    return not first or not second or first == second
 
 
 def is_ignored(finding: Finding, globs: Iterable[str]) -> bool:

@@ -10,7 +10,12 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import PipelieError, suggestion
+from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+
+_BEARING = (
+    *("key", "target", "time_column", "count_column", "timezone", "holidays", "grain", "where"),
+    *("sample", "exact_duplicates", "values", "private", "public", "synonyms"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,11 @@ class Options:
     def limits(self) -> Limits:
         return Limits(self.timeout, self.max_bytes)
 
+    @property
+    def bearing(self) -> list[str]:
+        """The options that bear on what an audit finds, not only on what it shows or may spend."""
+        return [str(getattr(self, name)) for name in _BEARING]
+
     @classmethod
     def parse(cls, **given: Any) -> "Options":
         """None means the default. `no_values=True` is `values=False`, as on the command line."""
@@ -58,6 +68,7 @@ class Options:
         for name, value in given.items():
             if name not in known:
                 raise PipelieError(f"There is no option {name}.{suggestion(name, known)}")
+            refuse_password(value, f"--{name.replace('_', '-')}", _READERS.get(name) is Path)
             try:
                 given[name] = _READERS[name](value) if name in _READERS else value
             except (ValueError, TypeError) as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.duckdb.files import names_files
-from pipelie_sql_dialects.errors import PipelieError, suggestion
+from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.identity import Identity, identify
 from pipelie_sql_dialects.names import Part, TableName, closest, parse_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.types import Table
@@ -19,6 +20,7 @@ from .config import expanded, load_config
 from .where import parse_predicate
 
 Opener = Callable[[Any], Connection]
+Located = tuple[Connection, TableName, Identity | None]
 
 
 class Source(NamedTuple):
@@ -81,8 +83,10 @@ def _beside(source: Source, other: Source) -> Source:
     return Source(other.connection, replace(files, relation=files.shown_relation))
 
 
-def _described(connection: Connection, name: TableName, where: str | None) -> Source:
-    table = connection.describe(name)
+def _described(
+    connection: Connection, name: TableName, warehouse: Identity | None, where: str | None
+) -> Source:
+    table = replace(connection.describe(name), warehouse=warehouse)
     return Source(connection, table.narrowed(parse_predicate(where, table)) if where else table)
 
 
@@ -101,28 +105,38 @@ def warehouse_urls() -> dict[str, str]:
     return files | dict(load_config().warehouses)
 
 
-def _locate(name: str, url: Any, opened: Opener) -> tuple[Connection, TableName]:
+def identity_of(url: Any, alias: str | None = None) -> Identity:
+    """The warehouse of a URL, with its name if pipelie.toml gives it one."""
+    urls = {}
+    for name, text in load_config().warehouses.items():
+        with suppress(PipelieError):  # another warehouse's variable need not be set
+            urls[name] = expanded(text)
+    return identify(url).named({alias: urls[alias]} if alias in urls else urls)
+
+
+def _locate(name: str, url: Any, opened: Opener) -> Located:
+    refuse_password(name, "The table's name")
     if names_files(name):
-        return opened("duckdb://"), TableName("", "", name)
+        return opened("duckdb://"), TableName("", "", name), None
     parts = parse_name(name)
     if url is None:
         return _in_named_warehouse(parts, opened) or _no_connection(parts)
     connection = opened(url)
     is_elsewhere = len(parts) == 3 and not connection.has_catalog(parts[0])
     elsewhere = _in_named_warehouse(parts, opened) if is_elsewhere else None
-    return elsewhere or (connection, connection.resolve(parts))
+    return elsewhere or (connection, connection.resolve(parts), identity_of(url))
 
 
-def _in_named_warehouse(parts: list[Part], opened: Opener) -> tuple[Connection, TableName] | None:
+def _in_named_warehouse(parts: list[Part], opened: Opener) -> Located | None:
     urls = warehouse_urls()
     named = closest(parts[0].text, urls, parts[0].quoted)
     if len(parts) == 1 or len(named) != 1:
         return None
-    connection = opened(expanded(urls[named[0]]))
-    return connection, connection.resolve(parts[1:])
+    connection = opened(url := expanded(urls[named[0]]))
+    return connection, connection.resolve(parts[1:]), identity_of(url, named[0])
 
 
-def _no_connection(parts: list[Part]) -> tuple[Connection, TableName]:
+def _no_connection(parts: list[Part]) -> Located:
     first = parts[0].text
     problem = f"There is no warehouse {first}." if len(parts) > 1 else f"Where is {first}?"
     raise PipelieError(

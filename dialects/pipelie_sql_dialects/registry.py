@@ -19,7 +19,7 @@ WAREHOUSES = {
 
 def connect(url: Any) -> Connection:
     """Open a URL, or borrow a SQLAlchemy engine or an open DuckDB connection."""
-    scheme = _scheme(url)
+    scheme = scheme_of(url)
     if scheme not in WAREHOUSES:
         hint = suggestion(scheme, WAREHOUSES) or f" Use one of {', '.join(WAREHOUSES)}."
         raise PipelieError(f"Unknown warehouse {scheme}://.{hint}")
@@ -35,7 +35,7 @@ def connect(url: Any) -> Connection:
     return connection
 
 
-def _scheme(url: Any) -> str:
+def scheme_of(url: Any) -> str:
     if type(url).__name__ == "DuckDBPyConnection":
         return "duckdb"
     if hasattr(url, "url"):

@@ -17,6 +17,7 @@ from .sql import Expr
 
 if TYPE_CHECKING:
     from .dialect import Dialect
+    from .identity import Identity
 
 
 class Kind(Enum):
@@ -114,6 +115,7 @@ class Table:
     left_out: tuple[str, ...] = ()  # why some rows cannot be seen; a report on it is then no pass
     typed: tuple[Column, ...] = ()  # text columns of numbers or dates, read as such
     notes: tuple[str, ...] = ()  # what a reader should know of how it was read
+    warehouse: Identity | None = None  # of a table that a user named; files have none
 
     @cached_property
     def fields(self) -> tuple[Column, ...]:

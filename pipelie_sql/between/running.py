@@ -1,7 +1,6 @@
 """What the commands on two tables share: dry runs, ragged files and baseline entries."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pipelie_sql_dialects.connection import Connection
@@ -42,15 +41,15 @@ def ragged_lines(*tables: Table) -> list[NotChecked]:
     ]
 
 
-def with_baseline(entry: str, options: Options, examine: Callable[[], Report]) -> Report:
+def with_baseline(
+    entry: str, tables: Iterable[Table], options: Options, examine: Callable[[], Report]
+) -> Report:
     """The report of `examine`, less what is ignored or is accepted under the name `entry`.
 
     The entry is not the table's own, so accepting here touches no audit and no other pair.
     """
-    accepted = accepted_for(entry, options)
+    accepted = accepted_for(entry, options, *(table.warehouse for table in tables))
     report = examine()
-    if options.dry_run:
-        return report
-    judged = replace(report, table=entry)
-    apply_baseline(judged, options, accepted)
-    return replace(judged, table=report.table)
+    if not options.dry_run:
+        apply_baseline(report, options, accepted)
+    return report

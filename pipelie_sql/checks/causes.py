@@ -1,5 +1,6 @@
 """One cause gives one finding."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 
@@ -12,14 +13,17 @@ def one_per_cause(findings: Sequence[Finding]) -> list[Finding]:
     worst_first = sorted(
         findings, key=lambda f: (-f.severity.weight, -f.evidence.get("share", 0), f.fingerprint)
     )
-    kept: dict[str, Finding] = {}
+    kept: list[Finding] = []
+    alike: dict[str, list[Finding]] = defaultdict(list)  # by fingerprint
     for finding in worst_first:
-        kept.setdefault(finding.fingerprint, finding)
+        if not any(finding.may_be(other) for other in alike[finding.fingerprint]):
+            alike[finding.fingerprint].append(finding)
+            kept.append(finding)
 
     def is_explained(finding: Finding) -> bool:
         def alongside(codes: Iterable[str]) -> list[Finding]:
             names = (code if ":" in code else f"{code}:{finding.column or '*'}" for code in codes)
-            others = (kept[name] for name in names if name in kept)
+            others = (other for name in names for other in alike[name])
             return [other for other in others if _may_share_cause(finding, other)]
 
         cliffs = (code for code, retold in RETELLS.items() if finding.code in retold)
@@ -31,10 +35,10 @@ def one_per_cause(findings: Sequence[Finding]) -> list[Finding]:
             for retold in alongside(RETELLS.get(finding.code, ()))
         )
 
-    causes = [f for f in kept.values() if f.check == "volume" or f.code == "cliff/hollow_rows"]
+    causes = [f for f in kept if f.check == "volume" or f.code == "cliff/hollow_rows"]
     return [
         finding
-        for finding in kept.values()
+        for finding in kept
         if not is_explained(finding) and not any(_follows(finding, cause) for cause in causes)
     ]
 
@@ -49,6 +53,8 @@ def _follows(finding: Finding, cause: Finding) -> bool:
 
 def _may_share_cause(first: Finding, second: Finding) -> bool:
     """A cliff has a first day, so a fault that began on another has another cause."""
+    if first.other_table != second.other_table:
+        return False
     checks = {first.check, second.check}
     if "cliff" not in checks or "drift" in checks:
         return True

@@ -233,7 +233,9 @@ class Join:
         return sql.negated(has_key_in(self._right_keys(self._side(1)), self._side(0)))
 
     def _found(self, variant: Variant, message: str, at_fault: Expr | None, **seen: Any) -> Finding:
-        return variant.found([match.left for match in self.on], message, at_fault, **seen)
+        finding = variant.found([match.left for match in self.on], message, at_fault, **seen)
+        finding.other_table = str(self.right.name)
+        return finding
 
 
 def _joined_by(match: Match) -> Terms:

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
@@ -39,6 +40,7 @@ def _app() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     from pipelie_sql_dialects.errors import explained
+    from pipelie_sql_dialects.passwords import without_passwords
 
     from .output import fail
 
@@ -46,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         typed = list(sys.argv[1:] if arguments is None else arguments)
+        _refuse_misplaced_passwords(typed)
         with _app.make_context("pipelie-sql", typed) as context:
             _app.invoke(context)
     except click.exceptions.Exit as end:
@@ -55,12 +58,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(2)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "pipelie-sql"
-        fail(f"{error.format_message()} See `{path} --help`.")
+        fail(f"{without_passwords(error.format_message())} See `{path} --help`.")
     except KeyboardInterrupt:
         sys.exit(128 + (_stopped_by[0] if _stopped_by else signal.SIGINT))
     except Exception as error:  # Python's own status would be 1, which means a finding
         fail(explained(error))
     sys.exit(0)
+
+
+def _refuse_misplaced_passwords(typed: Sequence[str]) -> None:
+    from pipelie_sql_dialects.errors import refuse_password
+
+    for before, argument in pairwise(["", *typed]):
+        is_joined = argument.startswith("--") and "=" in argument
+        option, value = argument.split("=", 1) if is_joined else (before, argument)
+        if option not in ("--url", "--right-url", "--state", "--notify"):
+            refuse_password(value, "An argument")
 
 
 def _stop(number: int, _: object) -> None:

@@ -31,9 +31,9 @@ def audit(
     with open_table(table, url) as (connection, described):
         settings, options = settings_for(table, described.name, None, keywords)
         described = filtered(described, options)
-        name = str(described.name)
-        accepted = accepted_for(name, options)
-        before = None if options.snapshot else profiles.load_profile(options.profile, name)
+        name, home = str(described.name), described.warehouse
+        accepted = accepted_for(name, options, home)
+        before = None if options.snapshot else profiles.load_profile(options.profile, name, home)
         checks = audit_checks_with(contract_in(settings, described.name))
         examination = examine(connection, described, options, before, checks, progress)
     report = examination.report
@@ -46,7 +46,7 @@ def audit(
         reason = f"{options.profile} holds no profile of this table; write one with --snapshot"
         report.not_checked.append(NotChecked(None, "drift", reason))
     if options.snapshot and examination.profile:
-        profiles.save_profile(options.profile, name, examination.profile)
+        profiles.save_profile(options.profile, name, home, examination.profile)
         report.notes.append(f"Wrote the profile to {options.profile or profiles.DEFAULT}.")
     elif options.snapshot:
         report.notes.append("No profile was written, because the audit was cut short.")

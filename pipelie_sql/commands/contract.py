@@ -44,7 +44,7 @@ def contract_check(
                 "`contract draft` prints one."
             )
         terms = load_contract(settings.contract, described.name)
-        accepted = accepted_for(str(described.name), options)
+        accepted = accepted_for(str(described.name), options, described.warehouse)
         report = enforce(connection, filtered(described, options), terms, options, progress)
     if not options.dry_run:
         apply_baseline(report, options, accepted)

@@ -71,8 +71,8 @@ def dbt(
     summaries = read_summaries(run, _path(log_path), version())
     models = [coverage.triaged(run, id_, summaries.get(id_)) for id_ in chosen]
     file = _path(baseline) or run.folder / baselines.DEFAULT
-    if baseline and not request.options.accept:
-        baselines.load_baseline(file, "")  # one that is named must exist
+    if baseline or request.options.accept or file.exists():  # one that is named must exist
+        request, _ = prepare(command="dbt", baseline=file, **keywords)
     if url is None:
         target, url = target_and_url(run, _path(profiles_dir), target)
     with Warehouse(url) as warehouse, open_history(request.state) as history:
@@ -81,15 +81,11 @@ def dbt(
         if target:
             _refuse_other_target(history, target, targets)
             targets = [replace(aimed, memories={_TARGET: target}) for aimed in targets]
-        ids = {model.report.table: model.unique_id for model in models if not model.reason}
-        with accepted.by_table(file, ids) as copy:
-            request, _ = prepare(command="dbt", baseline=copy, **keywords)
-            swept = run_sweep(history, [(warehouse, targets)], request, progress)
+        swept = run_sweep(history, [(warehouse, targets)], request, progress)
     reports = {report.table: report for report in swept.tables}
     for model in models:
         report = model.report = model.report if model.reason else reports[model.report.table]
         report.not_checked += aim.gaps.get(model.unique_id, [])
-        report.notes = [note.replace(str(copy), str(file)) for note in report.notes]
         report.details["dbt"] = model.to_dict()
     notes = list(coverage.described(models))
     if macro := accepted.refresh_macro(run, file):
@@ -140,10 +136,12 @@ class _Aim:
         sources = {str(parent): None for parent in parents if parent}
         if model.fate == STOPPED and model.hook:
             report = failed_report(str(name), model.hook, run.nodes[model.unique_id], run.adapter)
-            return Target(name, own, sources, report)
+            return Target(name, own, sources, report, model=model.unique_id)
         options = TableSettings(self._options(model, name, own)).keywords(own.options)
         joins = (*declared_joins(run, model.unique_id), *own.joins)
-        return Target(name, replace(own, options=options, joins=joins), sources)
+        return Target(
+            name, replace(own, options=options, joins=joins), sources, model=model.unique_id
+        )
 
     def _name(self, relation: str, is_built: bool) -> TableName | None:
         """As the catalog spells it. Only a built model is worth a connection."""

@@ -8,11 +8,11 @@ from typing import Any
 from pipelie_sql_dialects.errors import PipelieError
 
 from ..between.diff import Diff, lay_out
-from ..between.running import with_baseline
 from ..examine import Progress
 from ..findings import Report
 from ..options import Options, names
 from ..sources import open_pair
+from ..verdict import accepted_for, apply_baseline
 from .audit import TableArgument
 
 
@@ -43,14 +43,16 @@ def diff(
         entry = f"{layout.left.name} diff {layout.right.name}"
         if layout.key:
             entry += f" by {','.join(sorted(match.name for match in layout.key))}"
-        if layout.is_across:  # two servers can hold tables of the same full name
-            entry += f" in {_place(right_url)}" if right_url else f" as {left} and {right}"
-        return with_baseline(
-            entry, options, lambda: Diff(sources, layout, progress).examine(options)
-        )
+        place = f" in {_place(right_url)}" if right_url else f" as {left} and {right}"
+        homes = (source.table.warehouse for source in sources)
+        accepted = accepted_for(entry, options, *homes, formerly=entry + place)
+        report = Diff(sources, layout, progress).examine(options)
+    if not options.dry_run:
+        apply_baseline(report, options, accepted)
+    return report
 
 
 def _place(url: Any) -> str:
-    """The host and database of a URL or an engine, without the login or the parameters."""
+    """The right warehouse, as a baseline of format 1 names it."""
     text = url if isinstance(url, str) else str(getattr(url, "url", "an open connection"))
     return re.sub(r"^[\w+]+://([^?]*@)?", "", text).partition("?")[0]

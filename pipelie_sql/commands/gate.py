@@ -67,7 +67,7 @@ def gate(
             where=batch or source,
             key=options.key or _key(staged.table, target.table, terms),
         )
-        accepted = accepted_for(name, options)
+        accepted = accepted_for(name, options, target.table.warehouse)
         with open_history(state) as history:
             with history.reading() as db:
                 past = past_of(db, name, batch)

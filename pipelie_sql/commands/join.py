@@ -38,10 +38,11 @@ def join(
         raise PipelieError(f"--min-match {least:g}: write a share from 0 to 1, such as 0.95.")
     with open_together(left, right, url, options.where, right_where) as (connection, first, second):
         keys = join_keys(first, second, on)
-        name = join_name(first, second, keys)
-        before = None if options.snapshot else profiles.load_match_rate(options.profile, name)
+        name, home = join_name(first, second, keys), first.warehouse or second.warehouse
+        before = None if options.snapshot else profiles.load_match_rate(options.profile, name, home)
         report = with_baseline(
             name,
+            (first, second),
             options,
             lambda: examine_join(
                 connection, first, second, keys, options, before, least, many, progress
@@ -52,7 +53,7 @@ def join(
     rate = report.details["join"].get("match_rate")
     if options.snapshot and rate is not None:
         taken = options.as_of.isoformat(timespec="seconds")
-        profiles.save_match_rate(options.profile, name, rate, taken)
+        profiles.save_match_rate(options.profile, name, home, rate, taken)
         report.notes.append(f"Wrote the match rate to {options.profile or profiles.DEFAULT}.")
     elif options.snapshot:
         report.notes.append("No snapshot was written, because there is no match rate.")

@@ -56,7 +56,7 @@ def leakage(
             record(report, [*ragged_lines(training), *caveats_of(*filter(None, [served]))])
             return report
 
-        return with_baseline(_entry(training, setup, options.key), options, run)
+        return with_baseline(_entry(training, setup, options.key), [training], options, run)
 
 
 def _refuse_wrong_usage(table: Table, setup: Setup, options: Options) -> None:

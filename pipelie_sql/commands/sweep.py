@@ -9,7 +9,7 @@ from pipelie_sql_dialects.errors import PipelieError
 
 from ..config import load_config
 from ..examine import Progress
-from ..state.history import open_history, queries
+from ..state.history import open_history
 from ..sweeping.request import Request
 from ..sweeping.result import Sweep
 from ..sweeping.runner import run_sweep
@@ -34,9 +34,7 @@ def sweep(
     request, settings = prepare(**keywords)
     several = [patterns] if isinstance(patterns, str | os.PathLike) else patterns or []
     with open_history(request.state) as history, ExitStack() as stack:
-        with history.reading() as db:
-            known = queries.latest_runs(db)
-        selection = select([os.fspath(p) for p in several], url, settings, known, stack)
+        selection = select([os.fspath(p) for p in several], url, settings, history, stack)
         result = run_sweep(history, selection.batches, request, progress)
     result.errors, result.notes = selection.errors, selection.notes
     if selection.errors and len(selection.errors) == len(selection.batches):

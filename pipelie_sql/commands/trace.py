@@ -1,17 +1,23 @@
 """`trace`."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipelie_sql_dialects.errors import PipelieError, suggestion
-from pipelie_sql_dialects.names import parse_name, resolve_name
+import sqlalchemy as sa
 
+from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.names import closest, parse_name, resolve_name
+
+from ..config import expanded
 from ..findings import Severity
 from ..lineage.upstream import Upstream
 from ..options import Options
+from ..sources import given_url, identity_of, warehouse_urls
 from ..state.history import open_history, queries
+from ..state.history.names import Names, own_name
 from ..state.history.queries import Episode
 
 
@@ -61,12 +67,12 @@ def trace(
 ) -> Trace:
     """Follow each finding of a table upstream: those open now, or at `as_of`.
 
-    It reads the history alone. `url` is taken as by every command, and is not opened.
+    It reads the history alone. `url` chooses among warehouses, and is not opened.
     """
     then = as_of and Options.parse(as_of=as_of).as_of
     with open_history(state, create=False) as history, history.reading() as db:
         known = {run.table for run in queries.latest_runs(db)}
-        name, upstream = _known_table(os.fspath(table), known), Upstream(db, then)
+        name, upstream = _known_table(db, os.fspath(table), url, known), Upstream(db, then)
         sources: dict[str, list[str]] = {}
         waiting = [name]
         while waiting:
@@ -78,15 +84,34 @@ def trace(
     return Trace(name, paths, sources, sorted(set(sources) - known))
 
 
-def _known_table(typed: str, known: set[str]) -> str:
-    if (path := Path(typed).as_posix()) in known:
+def _known_table(db: sa.Connection, typed: str, url: Any, known: set[str]) -> str:
+    """The history's name for what was typed."""
+    refuse_password(typed, "The table's name")
+    path = Path(typed).as_posix()
+    if path in known and (own_name(path) != path or not queries.table_name(path).schema):
         return path
-    tables = [name for name in map(queries.table_name, known) if name.schema]
-    parts = parse_name(typed)
+    parts, urls = parse_name(typed), warehouse_urls()
+    named = closest(parts[0].text, urls) if len(parts) > 1 else []
+    if named and url is None:
+        with suppress(PipelieError):
+            url = expanded(urls[named[0]])
+    if url := given_url(url):
+        names = Names(db, identity_of(url, *named[:1]))
+        known = {name for name in known if names.of(own_name(name)) == name} or known
+    tables = sorted({name for name in map(queries.table_name, known) if name.schema})
+    if named and len(parts) == 2 and all(n.schema != parts[0].text for n in tables):
+        parts = parts[1:]
     # The first of three parts may be a warehouse's name in pipelie.toml.
     if len(parts) == 3 and all(n.catalog.casefold() != parts[0].text.casefold() for n in tables):
         parts = parts[1:]
     if not any(name.table.casefold() == parts[-1].text.casefold() for name in tables):
         hint = suggestion(typed, known) or suggestion(typed, (name.table for name in tables))
         raise PipelieError(f"The history has no run of {typed}.{hint or ' Sweep it first.'}")
-    return str(resolve_name(parts, tables))
+    table = str(resolve_name(parts, tables))
+    found, *others = sorted(name for name in known if own_name(name) == table)
+    if others:
+        raise PipelieError(
+            f"Several warehouses have a table {table}. Give --url, or begin its name with the "
+            "warehouse's name in pipelie.toml."
+        )
+    return found

@@ -12,11 +12,13 @@ from .features import Chart, covers_another, features
 from .model import Model
 
 
-def review_alarms(db: sa.Connection, report: Report, chart: Chart | None, at: datetime) -> None:
+def review_alarms(
+    db: sa.Connection, table: str, report: Report, chart: Chart | None, at: datetime
+) -> None:
     """Call before the run is recorded, in its transaction. `chart` is None if nothing was read."""
     if not any(finding.check == "volume" for finding in report.findings):
         return
-    known = alarms_of(db, report.table)
+    known = alarms_of(db, table)
     stored = stored_model(db)
     model = Model(**stored) if stored else None
     for place, finding in enumerate(report.findings):
@@ -25,7 +27,7 @@ def review_alarms(db: sa.Connection, report: Report, chart: Chart | None, at: da
         before = next((a for a in reversed(known) if _is_same_incident(a, finding)), None)
         # An alarm that was raised stays raised, or its destinations would hear that it is over.
         may_demote = before is None or (before.is_demoted and before.mark != REAL)
-        alarm = _seen(before or Alarm(report.table, at, at, None), finding, chart, at, model)
+        alarm = _seen(before or Alarm(table, at, at, None), finding, chart, at, model)
         alarm = replace(alarm, is_demoted=alarm.is_demoted and may_demote and model is not None)
         if alarm != before:
             alarm = save_alarm(db, alarm)

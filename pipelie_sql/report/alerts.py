@@ -1,20 +1,21 @@
-"""One message for what is new, worse or resolved, and its delivery through Apprise."""
+"""One message for what is new, worse or resolved."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
-
-from pipelie_sql_dialects.errors import PipelieError
+from itertools import product
+from typing import Literal
 
 from ..findings import Finding, Severity
 from ..phrasing import listed
 from ..state.history.queries import Episode
+from ..state.history.schema import Ending
 from .terminal import printable
 
-Change = Literal["new", "worse", "resolved"]
+Change = Literal["new", "worse", "resolved", "accepted"]
 MOST_ITEMS = 25
+MOST_TABLES = (20, 1)  # named of the items that are left out, if there is room and if not
 
 
 @dataclass
@@ -24,9 +25,13 @@ class Item:
     echoes: list[Episode] = field(default_factory=list)
 
     @property
+    def has_ended(self) -> bool:
+        return self.change in ("resolved", "accepted")
+
+    @property
     def weight(self) -> int:
         severities = [episode.finding.severity for episode in (self.episode, *self.echoes)]
-        return -1 if self.change == "resolved" else max(s.weight for s in severities)
+        return -1 if self.has_ended else max(s.weight for s in severities)
 
 
 @dataclass(frozen=True)
@@ -36,17 +41,25 @@ class Alert:
     kind: str  # Apprise's word for it
 
 
-def compose(items: Sequence[Item]) -> Alert:
+ALL_ENDED = Alert("pipelie-sql: ended", "None of these findings is open any more.", "success")
+
+
+def compose(items: Sequence[Item], fits: Callable[[Alert], bool]) -> Alert:
+    """The fullest message that fits: the worst items whole, and the rest by number and table."""
     items = sorted(items, key=lambda item: (-item.weight, item.episode.table))
     counts = Counter(item.change or "spreading" for item in items)
     title = "pipelie-sql: " + ", ".join(f"{count} {change}" for change, count in counts.items())
-    blocks = ["\n".join(map(_inert, _lines(item))) for item in items[:MOST_ITEMS]]
-    if rest := items[MOST_ITEMS:]:
-        tables = listed(dict.fromkeys(item.episode.table for item in rest), most=20)
-        blocks.append(_inert(f"And {len(rest):,} more, in {tables}."))
     worst = items[0].weight
     kind = "failure" if worst == Severity.CRITICAL.weight else "success" if worst < 0 else "warning"
-    return Alert(title, "\n\n".join(blocks), kind)
+    blocks = ["\n".join(map(_inert, _lines(item))) for item in items[:MOST_ITEMS]]
+    for whole, named in product(range(len(blocks), 0, -1), MOST_TABLES):
+        body = blocks[:whole]
+        if rest := items[whole:]:
+            tables = listed(dict.fromkeys(item.episode.table for item in rest), most=named)
+            body.append(_inert(f"And {len(rest):,} more, in {tables}."))
+        if fits(alert := Alert(title, "\n\n".join(body), kind)):
+            break
+    return alert
 
 
 def failure(reason: str) -> Alert:
@@ -62,18 +75,19 @@ def _inert(text: str) -> str:
 
 def _lines(item: Item) -> Iterator[str]:
     episode, finding = item.episode, item.episode.finding
-    if item.change == "resolved":
-        yield f"RESOLVED or accepted: {episode.table} {finding.fingerprint}"
+    change = (item.change or "spreading").upper()
+    if item.has_ended:
+        yield f"{change}: {episode.table} {finding.identity}"
     else:
-        change = (item.change or "spreading").upper()
-        yield f"{change} {finding.severity}: {episode.table} {finding.fingerprint}"
+        yield f"{change} {finding.severity}: {episode.table} {finding.identity}"
         yield finding.message
     facts = {
         "Column": finding.column,
         "Window": window(finding) or f"first seen {episode.first_seen:%Y-%m-%d %H:%M} UTC",
         "Owner": episode.owner,
+        "Warehouse": episode.warehouse,
         "Pipeline version": episode.pipeline_version,
-        "Already over": "yes" if episode.resolved_run_id and item.change != "resolved" else None,
+        "Already over": "yes" if episode.ending == Ending.REPAIRED and not item.has_ended else None,
     }
     yield "; ".join(f"{name}: {fact}" for name, fact in facts.items() if fact)
     if item.echoes:
@@ -86,26 +100,3 @@ def _lines(item: Item) -> Iterator[str]:
 
 def window(finding: Finding) -> str | None:
     return finding.since and f"{finding.since} to {finding.until or 'now'}"
-
-
-class Destination:
-    """An Apprise URL. It holds a secret, so only its scheme is ever shown."""
-
-    def __init__(self, url: str, place: int) -> None:
-        import apprise
-
-        self.url = url
-        scheme, is_url, _ = url.partition("://")
-        self.name = f"--notify number {place}" + (f" ({scheme}://)" if is_url else "")
-        self._sender: Any = apprise.Apprise()
-        if not self._sender.add(url):
-            raise PipelieError(
-                f"Apprise cannot read {self.name}. Write a URL such as slack://TOKEN/channel, "
-                "mailtos://user:password@host or json://host/path."
-            )
-
-    def send(self, alert: Alert) -> bool:
-        sent = self._sender.notify(
-            body=alert.body, title=alert.title, notify_type=alert.kind, body_format="text"
-        )
-        return bool(sent)

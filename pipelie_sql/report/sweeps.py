@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pipelie_sql_dialects.connection import size
 
@@ -22,6 +23,13 @@ _READ = {
 
 def render_sweep(terminal: Terminal, reports: Sequence[Report], notes: Sequence[str] = ()) -> str:
     lines: list[str] = []
+    names = Counter(report.table for report in reports)
+    reports = [
+        replace(r, table=f"{r.table} in {r.details['warehouse']}")
+        if names[r.table] > 1 and r.details.get("warehouse")
+        else r
+        for r in reports
+    ]
     for report in sorted(reports, key=lambda report: -report.count(Severity.CRITICAL)):
         if alarms := [f for f in report.findings if f.severity is not Severity.INFO]:
             lines += [_heading(terminal, report), ""]

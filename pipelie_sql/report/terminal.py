@@ -12,7 +12,12 @@ from ..phrasing import counted
 
 _COLOURS = {Severity.CRITICAL: "1;31", Severity.WARNING: "1;33", Severity.INFO: "1;36"}
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_NOT_LISTED = ("rows", "share", "signals")  # in the message already, or only for programs
+_NOT_LISTED = (
+    "rows",
+    "share",
+    "signals",
+    "accepted",
+)  # in the message, or only for programs
 
 
 def printable(text: str) -> str:
@@ -96,13 +101,8 @@ class Terminal:
 
     def _footer(self, report: Report) -> Iterator[str]:
         if report.checks_run:
-            basis = "Every row was read."
-            if report.sampled_rows:
-                basis = (
-                    "Counts of rows are exact. Patterns and shares of values come from a uniform "
-                    f"sample of {report.sampled_rows:,} rows."
-                )
-            yield from self.wrap(f"{', '.join(report.checks_run)}. {basis}", label="Checked: ")
+            checked = f"{', '.join(report.checks_run)}. {basis(report.to_dict())}"
+            yield from self.wrap(checked, label="Checked: ")
         cost = report.cost
         spent = [counted(cost.statements, "statement"), f"{cost.seconds:.1f} s"]
         if cost.bytes_scanned is not None:
@@ -135,6 +135,17 @@ class Terminal:
             cost = "no estimate of bytes" if estimate is None else f"about {size(estimate)}"
             yield f"\n-- Statement {number}: {cost}"
             yield "".join(c if c in "\t\r\n" else printable(c) for c in statement["sql"]) + ";"
+
+
+def basis(report: dict[str, Any]) -> str:
+    """Which rows stand behind the checks that ran."""
+    sampled = report["sampled_rows"]
+    sample = (
+        sampled and f"Patterns and shares of values come from a uniform sample of {sampled:,} rows."
+    )
+    if report["not_checked"]:
+        return f"That leaves out what is listed as not checked. {sample or ''}".strip()
+    return f"Counts of rows are exact. {sample}" if sample else "Every row was read."
 
 
 def _pairs(values: dict[str, Any]) -> str:

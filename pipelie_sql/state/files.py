@@ -5,13 +5,15 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.identity import Identity
 
-FORMAT = 1
+FORMAT = 2  # 1 has no sizes in baselines, and no entry names its warehouse
 
 
 def damaged(path: Path, what: str, cause: object) -> PipelieError:
@@ -39,12 +41,21 @@ def tables_in(content: dict[str, Any], path: Path, what: str) -> dict[str, Any]:
     version, tables = content.get("format"), content.get("tables")
     if isinstance(version, int) and version > FORMAT:
         raise PipelieError(f"The {what} {path} is of format {version}. Upgrade pipelie-sql.")
-    if content.get("kind") != what or version != FORMAT or not isinstance(tables, dict):
+    if content.get("kind") != what or version not in (1, FORMAT) or not isinstance(tables, dict):
         raise damaged(path, what, f"it is not a pipelie-sql {what}")
     return tables
 
 
-def update_table(path: Path, what: str, table: str, change: Callable[[Any], Any]) -> None:
+def entry_names(table: str, warehouses: Iterable[Identity | None], path: Path) -> list[str]:
+    """Each name that a table's entry may have, best first. The last holds for any warehouse."""
+    keys = (each.keys(path.parent) for each in dict.fromkeys(warehouses) if each)
+    places = (" and ".join(chosen) for chosen in product(*filter(None, keys)))
+    return [*(f"{table} in {place}" for place in places if place), table]
+
+
+def update_table(
+    path: Path, what: str, table: str, change: Callable[[Any], Any], replaces: Iterable[str] = ()
+) -> None:
     """Replace one table's entry with `change(entry or None)`, safely beside other writers."""
     from filelock import FileLock
 
@@ -54,9 +65,12 @@ def update_table(path: Path, what: str, table: str, change: Callable[[Any], Any]
         if content is not None and "kind" not in content:
             raise PipelieError(f"{path} was not written by pipelie-sql. Name a new {what} file.")
         tables = {} if content is None else tables_in(content, path, what)
-        tables[table] = change(tables.get(table))
+        changed = change(tables.get(table))
+        for name in replaces:
+            tables.pop(name, None)
+        tables[table] = changed
         stored = {"kind": what, "format": FORMAT, "tables": dict(sorted(tables.items()))}
-        write_atomically(path, _indented(stored, 4) + "\n")
+        write_atomically(path, _indented(stored, 3 if what == "baseline" else 4) + "\n")
 
 
 def _indented(value: Any, levels: int, margin: str = "") -> str:

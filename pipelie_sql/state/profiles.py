@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.identity import Identity
 
 from ..profile import STORED_SHARES, ColumnProfile, Profile
-from .files import damaged, read_json, tables_in, update_table
+from .files import damaged, entry_names, read_json, tables_in, update_table
 
 DEFAULT = Path("pipelie-sql-profile.json")
 
 
-def load_profile(named: Path | None, table: str) -> Profile | None:
+def load_profile(named: Path | None, table: str, warehouse: Identity | None) -> Profile | None:
     path, content = _read(named)
     if content is None:
         return None
@@ -21,28 +22,50 @@ def load_profile(named: Path | None, table: str) -> Profile | None:
             columns = content["columns"].items()
             rows = int(content["rows"])
             return Profile(rows, {name: _from_pandas_tool(c, rows) for name, c in columns})
-        entry = tables_in(content, path, "profile").get(table)
+        entry = _entry(named, content, table, warehouse)
         return None if entry is None else profile_from_dict(entry)
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise damaged(path, "profile", f"{type(error).__name__}: {error}") from None
 
 
-def save_profile(named: Path | None, table: str, profile: Profile) -> None:
-    update_table(named or DEFAULT, "profile", table, lambda _: profile_to_dict(profile))
+def save_profile(
+    named: Path | None, table: str, warehouse: Identity | None, profile: Profile
+) -> None:
+    _save(named, table, warehouse, profile_to_dict(profile))
 
 
-def load_match_rate(named: Path | None, join: str) -> float | None:
+def load_match_rate(named: Path | None, join: str, warehouse: Identity | None) -> float | None:
     """A join has an entry of its own, beside those of its tables."""
     path, content = _read(named)
-    entry = None if content is None else tables_in(content, path, "profile").get(join)
+    entry = None if content is None else _entry(named, content, join, warehouse)
     try:
         return None if entry is None else float(entry["match_rate"])
     except (KeyError, ValueError, TypeError) as error:
         raise damaged(path, "profile", f"{type(error).__name__}: {error}") from None
 
 
-def save_match_rate(named: Path | None, join: str, rate: float, taken: str) -> None:
-    update_table(named or DEFAULT, "profile", join, lambda _: {"match_rate": rate, "taken": taken})
+def save_match_rate(
+    named: Path | None, join: str, warehouse: Identity | None, rate: float, taken: str
+) -> None:
+    _save(named, join, warehouse, {"match_rate": rate, "taken": taken})
+
+
+def _entry(
+    named: Path | None, content: dict[str, Any], table: str, warehouse: Identity | None
+) -> Any:
+    """A file that is named may hold only another warehouse's, so that dev is held to prod."""
+    path = named or DEFAULT
+    tables = tables_in(content, path, "profile")
+    names = entry_names(table, [warehouse], path)
+    elsewhere = [name for name in tables if name.startswith(f"{table} in ")] if named else []
+    names += elsewhere if len(elsewhere) == 1 else []
+    return next((tables[name] for name in names if name in tables), None)
+
+
+def _save(named: Path | None, table: str, warehouse: Identity | None, entry: Any) -> None:
+    path = named or DEFAULT
+    name, *older = entry_names(table, [warehouse], path)
+    update_table(path, "profile", name, lambda _: entry, replaces=older)
 
 
 def _read(named: Path | None) -> tuple[Path, dict[str, Any] | None]:

@@ -1,48 +1,65 @@
 """From a table's visit to its report as shown, and its run in the history."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
+
+from pipelie_sql_dialects.identity import Identity
+from pipelie_sql_dialects.watch import digest
 
 from ..checks.sweep import NOT_CHECKED, TABLE_VANISHED
 from ..findings import Finding, Report
 from ..learning.demotion import review_alarms
 from ..options import Options
 from ..phrasing import listed
-from ..state import baseline
-from ..state.files import read_json
+from ..state.baseline import Baseline
 from ..state.history import History, queries
-from ..state.history.recording import NewRun, record_run
-from ..state.history.schema import RETIRED
-from ..verdict import accepted_for, apply_baseline
+from ..state.history.names import Names
+from ..state.history.recording import NewRun, Sources, record_run
+from ..state.history.schema import RETIRED, Ending
+from ..verdict import Hidden, apply_baseline
 from .request import Request, Target
 from .visit import MEMORIES, Visit
 from .warehouse import Warehouse
 
 WAITING = "waiting"  # the memory that holds a table's place in line after a budget left it out
+ASKED = "asked"  # the memory of the settings under which it was last checked
 
 
 class Recorder:
+    """Records the tables of one warehouse after another."""
+
+    warehouse: Identity
+    _names: Names
+
     def __init__(self, history: History, request: Request) -> None:
         self.history, self.request = history, request
         self.reports: list[Report] = []
-        # Read once for all tables, and before any data, so that a damaged file costs no scan.
-        accepted_for("", request.options)
-        content = read_json(request.options.baseline or baseline.DEFAULT, "baseline") or {}
-        self._baselined = set(content["tables"]) if "tables" in content else None
+        self._baseline = Baseline(request.options.baseline, must_exist=not request.options.accept)
 
-    def record(self, warehouse: Warehouse, target: Target, visit: Visit) -> None:
-        report, options = visit.report, self.request.options_for(target)
+    def begin(self, warehouse: Warehouse, targets: Iterable[Target]) -> None:
+        self.warehouse = warehouse.identity
+        with self.history.writing() as db:
+            self._names = Names(db, self.warehouse)
+            self._names.claim(db, (str(target.name) for target in targets))
+
+    def name(self, target: Target) -> str:
+        """The table's name in the history."""
+        return self._names.of(str(target.name))
+
+    def record(self, target: Target, visit: Visit) -> None:
+        report, options, name = visit.report, self.request.options_for(target), self.name(target)
         is_gone = any(finding.code == TABLE_VANISHED.code for finding in report.findings)
         is_retired = is_gone and options.accept
         if is_retired:
             report = Report(report.table, notes=["The table is gone, and is no longer watched."])
             visit.memories = dict.fromkeys(MEMORIES)
-        else:
-            self._filter(report, options)
+        hidden = Hidden([], []) if is_retired else self._filter(target, report, options)
         report.details |= {
+            "warehouse": next(iter(self._names.keys), None),
             "owner": target.settings.owner,
             "checksum": visit.checksum,
             "pipeline_version": self.request.pipeline_version,
@@ -57,29 +74,57 @@ class Recorder:
             visit.series,
             visit.checksum,
             self.request.pipeline_version,
-            visit.sources,
+            self._as_recorded(visit.sources, target),
             target.settings.owner,
-            RETIRED if is_retired else warehouse.label,
+            RETIRED if is_retired else self.warehouse.label,
             {**visit.memories, **target.memories},
             is_whole=target.report is None or is_retired,
             charts=visit.charts,
             remarks=_remarks(report),
+            name=name,
+            accepted=hidden.accepted,
+            lapsed=[*hidden.merged, *visit.lapsed],
         )
         with self.history.writing() as db:
-            if self.request.is_dated and _has_later_run(db, report.table, options.as_of):
+            run.ending = _ending(db, run, target, options)
+            if self.request.is_dated and _has_later_run(db, name, options.as_of):
                 report.notes.append("Not recorded: the history has a run later than --as-of.")
             else:
-                review_alarms(db, report, visit.series, options.as_of)
+                review_alarms(db, name, report, visit.series, options.as_of)
                 report.details["run"] = record_run(db, run)
         report.findings = [replace(finding, at_fault=None) for finding in report.findings]
         self.reports.append(report)
 
-    def _filter(self, report: Report, options: Options) -> None:
-        has_entry = self._baselined is not None and report.table in self._baselined
-        is_for_all = self._baselined is None and options.baseline is not None
-        accepted = accepted_for(report.table, options) if has_entry or is_for_all else {}
-        options = replace(options, accept=options.accept and bool(report.findings or accepted))
-        apply_baseline(report, options, accepted)
+    def _filter(self, target: Target, report: Report, options: Options) -> Hidden:
+        accepted = self._baseline.of(report.table, self.warehouse)
+        if target.model:
+            accepted = self._baseline.of_model(target.model, report.table, self.warehouse)
+        has_entry = bool(report.findings or accepted.lines)  # a clean table needs none
+        return apply_baseline(
+            report, replace(options, accept=options.accept and has_entry), accepted
+        )
+
+    def _as_recorded(self, sources: Sources | None, target: Target) -> Sources | None:
+        """A source in the table's own catalog is in its warehouse, whatever others hold."""
+
+        def recorded(source: str) -> str:
+            is_near = queries.table_name(source).catalog == target.name.catalog
+            return self._names.of(source) if is_near or self._names.has(source) else source
+
+        return sources and {recorded(source): columns for source, columns in sources.items()}
+
+
+def _ending(db: sa.Connection, run: NewRun, target: Target, options: Options) -> Ending:
+    """Why findings are missing from this run. Under other settings they may just go unseen."""
+    if options.accept:
+        return Ending.ACCEPTED
+    if target.report is not None or run.report.rows is None:  # no audit ran
+        return Ending.REPAIRED
+    asked = digest(options.bearing, target.settings.joins, str(target.settings.contract))
+    before = queries.memories_of(db, run.name or "", [ASKED]).get(ASKED)
+    if before != asked:
+        run.memories[ASKED] = asked
+    return Ending.REPAIRED if before in (None, asked) else Ending.LAPSED
 
 
 def _has_later_run(db: sa.Connection, table: str, at: datetime) -> bool:

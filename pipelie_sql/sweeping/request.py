@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.errors import PipelieError, refuse_password
 from pipelie_sql_dialects.names import TableName
 
 from ..config import Config, checked, expanded
 from ..findings import Report
 from ..options import Options
-from ..report.alerts import Destination
+from ..report.destinations import Destination
 from ..state.history.recording import Sources
 from ..table_settings import TableSettings
 
@@ -35,6 +35,7 @@ class Target:
     # Made elsewhere, and recorded in place of an audit. It resolves findings of its `checks_run`.
     report: Report | None = None
     memories: Mapping[str, Any] = field(default_factory=dict)  # the caller's, kept with the run
+    model: str | None = None  # dbt's unique id, by which its findings are accepted on every target
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Request:
         **keywords: Any,
     ) -> "Request":
         """Takes the keywords of `pipelie_sql.sweep`, which outrank the [sweep] section."""
+        refuse_password(pipeline_version, "--pipeline-version")
         own = checked(config.sweep, _SETTINGS, "sweep")
         if "notify" in own and not keywords.get("notify"):
             own["notify"] = [expanded(url) for url in _urls(own["notify"])]

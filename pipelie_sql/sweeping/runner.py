@@ -38,9 +38,10 @@ def run_sweep(
     recorder = Recorder(history, request)
     budgets: dict[object, Budget] = {}  # warehouses of a kind share one
     for warehouse, targets in batches:
+        recorder.begin(warehouse, targets)
         for target in targets:
             if target.report:
-                recorder.record(warehouse, target, Visit(target.report, sources=target.sources))
+                recorder.record(target, Visit(target.report, sources=target.sources))
         if to_read := [target for target in targets if target.report is None]:
             limits = request.budget.over(warehouse.watcher.budget)
             budget = budgets.setdefault(limits, Budget(limits))
@@ -84,7 +85,9 @@ class _Runner:
 
     def run(self, targets: Sequence[Target]) -> None:
         never = float("inf")
-        ordered = sorted(targets, key=lambda target: self.waiting.get(str(target.name), never))
+        ordered = sorted(
+            targets, key=lambda target: self.waiting.get(self.recorder.name(target), never)
+        )
         self.queue += (_Turn(t, self.request.options_for(t), t is ordered[0]) for t in ordered)
         with ThreadPoolExecutor(self.pace.most) as pool:
             try:
@@ -112,13 +115,12 @@ class _Runner:
             with suppress(PipelieError), self.warehouse.lease() as watcher:
                 watcher.drop_cache()
         self.queue.popleft()
-        name = str(turn.target.name)
         if self.budget.is_out_of_time and not turn.is_first:
-            self._record(turn, Visit(Report(name)), is_left_out=True)
+            self._record(turn, Visit(Report(str(turn.target.name))), is_left_out=True)
             return True
         turn.allowance, turn.is_alone = self.budget.allow(caps), self.pace.width == 1
         with self.recorder.history.reading() as db:
-            memories = queries.memories_of(db, name, MEMORIES)
+            memories = queries.memories_of(db, self.recorder.name(turn.target), MEMORIES)
         self.running[pool.submit(self._visit, turn, memories)] = turn
         return True
 
@@ -158,7 +160,7 @@ class _Runner:
         self._record(turn, outcome, is_left_out=hit_cap and turn.allowance.is_reduced)
 
     def _record(self, turn: _Turn, outcome: Visit, is_left_out: bool) -> None:
-        was_waiting = str(turn.target.name) in self.waiting
+        was_waiting = self.recorder.name(turn.target) in self.waiting
         if is_left_out:
             outcome.report.not_checked.insert(0, NotChecked(None, None, self.budget.reason))
         if is_left_out and not was_waiting and not turn.is_first:
@@ -167,4 +169,4 @@ class _Runner:
             outcome.memories[WAITING] = max(self.waiting.values(), default=0) + 2
         elif was_waiting and not is_left_out:
             outcome.memories[WAITING] = None
-        self.recorder.record(self.warehouse, turn.target, outcome)
+        self.recorder.record(turn.target, outcome)

@@ -9,14 +9,15 @@ from typing import Any
 
 from pipelie_sql_dialects.duckdb.files import FileError, names_files
 from pipelie_sql_dialects.duckdb.files.paths import format_of, match_files
-from pipelie_sql_dialects.errors import PipelieError, suggestion
+from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 from pipelie_sql_dialects.names import TableName
 
 from ..checks.sweep import TABLE_VANISHED
 from ..config import FILE, expanded
 from ..findings import NotChecked, Report
 from ..sources import given_url, warehouse_urls
-from ..state.history import queries, schema
+from ..state.history import History, queries, schema
+from ..state.history.names import Names
 from ..table_settings import AllTableSettings, Pattern
 from .request import Target
 from .warehouse import FILES, Warehouse
@@ -35,10 +36,13 @@ def select(
     typed: Sequence[str],
     url: Any,
     settings: AllTableSettings,
-    known: Sequence[queries.Run],
+    history: History,
     stack: ExitStack,
 ) -> Selection:
-    """`known` is each table's latest run. The warehouses stay open until `stack` closes."""
+    """The tables that the patterns choose. Their warehouses stay open until `stack` closes."""
+    refuse_password(typed, "The pattern")
+    with history.reading() as db:
+        known = queries.latest_runs(db)
     warehouses = _warehouses(given_url(url), known)
     sections = [pattern for pattern, _ in settings.sections]
     files = [text for text in typed or (p.text for p in sections) if _is_path(text)]
@@ -48,7 +52,7 @@ def select(
             f"There is no warehouse to sweep. Give --url or PIPELIE_URL, name one in {FILE}, "
             "or run this beside a .duckdb file."
         )
-    selector = _Selector(patterns, settings, known)
+    selector = _Selector(patterns, settings, history, {run.table for run in known})
     for warehouse in warehouses:
         if any(_may_hold(pattern, warehouse, warehouses) for pattern in patterns):
             selector.add(stack.enter_context(warehouse))
@@ -90,8 +94,9 @@ def _warehouses(url: Any, known: Sequence[queries.Run]) -> list[Warehouse]:
             found[label] = Warehouse(label)
     for alias, address in warehouse_urls().items():
         warehouse = Warehouse(expanded(address), alias)
-        found[warehouse.label] = warehouse
-    return [found[label] for label in sorted(found)]
+        # Two roles on one server may see other tables, so only a file has one way in.
+        found[warehouse.label if warehouse.identity.file else warehouse.url] = warehouse
+    return sorted(found.values(), key=lambda warehouse: warehouse.label)
 
 
 def _may_hold(pattern: Pattern, warehouse: Warehouse, every: Sequence[Warehouse]) -> bool:
@@ -103,18 +108,23 @@ def _may_hold(pattern: Pattern, warehouse: Warehouse, every: Sequence[Warehouse]
 
 class _Selector:
     def __init__(
-        self, patterns: Sequence[Pattern], settings: AllTableSettings, known: Sequence[queries.Run]
+        self,
+        patterns: Sequence[Pattern],
+        settings: AllTableSettings,
+        history: History,
+        known: set[str],
     ) -> None:
-        self.patterns, self.settings, self.known = patterns, settings, known
+        self.patterns, self.settings, self.history, self.known = patterns, settings, history, known
         self.selection = Selection()
         self.matched: set[Pattern] = set()
         self.seen: set[TableName] = set()
 
     def add(self, warehouse: Warehouse) -> None:
-        before = [queries.table_name(r.table) for r in self.known if r.warehouse == warehouse.label]
-        file = warehouse.label.removeprefix("duckdb:///")
+        with self.history.reading() as db:
+            listed_before = Names(db, warehouse.identity).listed_before(self.known)
+        before, file = list(map(queries.table_name, listed_before)), warehouse.identity.file
         try:
-            is_gone = before and file != warehouse.label and not Path(file).exists()
+            is_gone = before and file and not file.exists()
             listed = [] if is_gone else warehouse.tables
         except PipelieError as error:
             self.selection.errors.append(str(error))
@@ -125,11 +135,6 @@ class _Selector:
             ]
         else:
             targets = self._targets(_without_history(listed), warehouse)
-            if shared := next((t.name for t in targets if t.name in self.seen), None):
-                raise PipelieError(
-                    f"Two warehouses hold a table named {shared}, and one history cannot tell "
-                    "them apart. Sweep each by its name, with a --state of its own."
-                )
             chosen = {target.name for target in targets}
             targets = [t for t in targets if warehouse.watcher.parent(t.name) not in chosen]
             targets += map(_vanished, self._targets(sorted(set(before) - set(listed)), warehouse))
@@ -151,7 +156,7 @@ class _Selector:
         except (FileError, OSError) as error:
             if not str(error).startswith(("There is no file", "No Parquet")):
                 return target  # its audit will name the cause
-            if all(run.table != name.table for run in self.known):
+            if name.table not in self.known:
                 raise PipelieError(str(error)) from None
             return _vanished(target)
         return target

@@ -1,6 +1,5 @@
 """One warehouse during a sweep: its listing, read once, and connections that tables share."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,13 +7,14 @@ from functools import cached_property
 from threading import Lock
 from typing import Any, Self
 
-import sqlalchemy as sa
-
-from pipelie_sql_dialects.connection import Connection, url_text
+from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.identity import Identity
 from pipelie_sql_dialects.names import Part, TableName, resolve_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.watch import Watcher, watcher
+
+from ..sources import identity_of
 
 FILES = "duckdb://"
 
@@ -29,19 +29,12 @@ class Warehouse:
         self._lock = Lock()
 
     @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.url, self.alias)
+
+    @property
     def label(self) -> str:
-        """Which warehouse this is, from sweep to sweep. It holds no secret."""
-        if not isinstance(self.url, str) and not hasattr(self.url, "url"):
-            return "duckdb:connection"
-        scheme, _, rest = url_text(self.url).partition("://")
-        if scheme == "duckdb":
-            return f"duckdb:///{os.path.relpath(rest[1:])}" if rest[1:] else FILES
-        scheme = scheme.partition("+")[0].replace("postgresql", "postgres")
-        try:
-            at = sa.make_url(url_text(self.url))
-        except (sa.exc.ArgumentError, ValueError):
-            return "unreadable"  # connecting will say why
-        return f"{scheme}://{at.host or ''}{f':{at.port}' if at.port else ''}/{at.database or ''}"
+        return self.identity.label
 
     @property
     def is_shared(self) -> bool:

@@ -133,7 +133,7 @@ def test_a_name_cannot_mention_anyone_or_add_a_line(duckdb, inbox):
 @pytest.mark.parametrize("secret", ["s3cret", "s3/cret", "s3?cret", "s3%40cret"])
 def test_a_warehouse_is_recorded_without_its_secrets(secret):
     url = f"postgresql://me:{secret}@db:5432/shop?password={secret}"
-    assert Warehouse(url).label == "postgres://db:5432/shop"
+    assert Warehouse(url).label == "postgres://db/shop"
 
 
 def test_a_gap_that_becomes_staleness_is_not_called_resolved(duckdb, inbox):
@@ -144,3 +144,78 @@ def test_a_gap_that_becomes_staleness_is_not_called_resolved(duckdb, inbox):
     assert "volume/gap" in gap
     assert "freshness/stale" in stale
     assert "RESOLVED" not in stale
+
+
+def test_a_finding_that_grows_much_is_sent_as_worse_once(duckdb, inbox):
+    for per_thousand, said in ((10, ["NEW"]), (20, []), (150, ["WORSE"]), (160, [])):
+        duckdb.execute(
+            f"CREATE OR REPLACE TABLE t AS SELECT i AS id, CASE WHEN i % 1000 < {per_thousand} "
+            "THEN 'N/A' ELSE 'name ' || i END AS title FROM range(5000) AS r(i)"
+        )
+        swept(duckdb, notify=inbox.url)
+        assert [message.split("\n")[1].split()[0] for message in inbox.take()] == said
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "said"),
+    [
+        ("UPDATE t SET title = 'name ' || id", {}, ["pipelie-sql: 1 resolved"]),
+        ("", {"accept": True}, ["pipelie-sql: 1 accepted"]),
+        ("", {"ignore": "placeholders"}, ["pipelie-sql: 1 accepted"]),
+        ("", {"where": "id % 9 > 0"}, []),
+        ("ALTER TABLE t DROP title", {"ignore": "drift"}, []),
+    ],
+)
+def test_only_a_repair_is_called_resolved(duckdb, inbox, change, options, said):
+    duckdb.execute(
+        "CREATE TABLE t AS SELECT i AS id, i * i % 89 AS n, CASE WHEN i % 9 = 0 THEN 'N/A' "
+        "ELSE 'name ' || i END AS title FROM range(901) AS r(i)"
+    )
+    swept(duckdb, notify=inbox.url)
+    inbox.take()
+    duckdb.execute(change or "SELECT 1")
+    swept(duckdb, on=1, notify=inbox.url, **options)
+    assert [message.partition("\n")[0] for message in inbox.take()] == said
+
+
+def empty_columns(duckdb, *tables):
+    for table in tables:
+        duckdb.execute(
+            f"CREATE OR REPLACE TABLE {table} AS SELECT i AS id, NULL::TEXT AS phone, "
+            "NULL::TEXT AS größe, NULL::TEXT AS fax FROM range(33) AS r(i)"
+        )
+
+
+@pytest.mark.parametrize("limit", [160, 1024, 2000, 4096])
+def test_a_long_alert_fits_its_service(duckdb, inbox, monkeypatch, limit):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", limit)
+    empty_columns(duckdb, *(f"table_{number}" for number in range(9)))
+    swept(duckdb, notify=inbox.url)
+    (message,) = inbox.messages
+    assert message["title"] == "pipelie-sql: 27 new"
+    assert len(message["message"].encode()) <= limit + 2
+    assert limit == 160 or " more, in warehouse.main.table_" in message["message"]
+
+
+def test_a_page_is_resolved_under_its_own_key_once_all_its_findings_end(duckdb, inbox, monkeypatch):
+    url = inbox.url.replace("json:", "http:")
+    monkeypatch.setattr("apprise.plugins.pagerduty.PAGERDUTY_API_LOOKUP", {"us": url})
+
+    def events():
+        swept(duckdb, notify="pagerduty://integration@key")
+        sent, inbox.messages = inbox.messages, []
+        assert all(len(e.get("payload", {}).get("summary", "")) <= 1024 for e in sent)
+        return [(event["event_action"], event["dedup_key"]) for event in sent]
+
+    def repair(table):
+        duckdb.execute(f"UPDATE {table} SET phone = 'p' || id, größe = 'g' || id, fax = 'f' || id")
+
+    empty_columns(duckdb, "a", "b", "c")
+    ((action, first),) = events()
+    assert action == "trigger"
+    repair("a"), repair("b")
+    assert events() == []
+    repair("c"), empty_columns(duckdb, "d")
+    (trigger, second), resolve = events()
+    assert (trigger, resolve) == ("trigger", ("resolve", first))
+    assert second != first

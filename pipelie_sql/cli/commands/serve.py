@@ -26,7 +26,7 @@ def serve(state: str | None, host: str, port: int, allow_host: tuple[str, ...]) 
     from ...state.history import NoHistory, open_history
 
     try:
-        with open_history(state, read_only=True):  # a wrong --state is said now, not on a page
+        with open_history(state, create=False):  # migrates, and says now if --state is wrong
             pass
     except NoHistory as error:
         print(printable(str(error)), file=sys.stderr)

@@ -5,6 +5,7 @@ failed delivery loses nothing.
 """
 
 import hashlib
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -12,14 +13,20 @@ from .queries import IS_OPEN, Episode, episodes
 from .schema import deliveries, findings, runs
 
 
+class Told(NamedTuple):
+    run_id: int  # it has heard of all runs up to this
+    pages: dict[str, list[int]]  # that are open on a pager: by key, their findings
+
+
 def _key(url: str) -> str:
     """Slow to guess from, since the URL may hold a short password."""
     return hashlib.pbkdf2_hmac("sha256", url.encode(), b"pipelie-sql", 20_000).hex()
 
 
-def told_until(db: sa.Connection, url: str) -> int:
-    query = sa.select(deliveries.c.told_run_id).where(deliveries.c.destination == _key(url))
-    return db.scalar(query) or 0
+def told(db: sa.Connection, url: str) -> Told:
+    query = sa.select(*deliveries.c["told_run_id", "pages"])
+    row = db.execute(query.where(deliveries.c.destination == _key(url))).first()
+    return Told(row.told_run_id, row.pages or {}) if row else Told(0, {})
 
 
 def last_run_id(db: sa.Connection) -> int:
@@ -32,7 +39,13 @@ def changed_since(db: sa.Connection, run_id: int) -> list[Episode]:
     return episodes(db, has_changed if run_id else IS_OPEN)
 
 
-def mark_told(db: sa.Connection, url: str, run_id: int) -> None:
+def mark_told(db: sa.Connection, url: str, told: Told) -> None:
     key = _key(url)
     db.execute(deliveries.delete().where(deliveries.c.destination == key))
-    db.execute(deliveries.insert().values(destination=key, told_run_id=run_id))
+    db.execute(
+        deliveries.insert().values(destination=key, told_run_id=told.run_id, pages=told.pages)
+    )
+
+
+def open_ids(db: sa.Connection) -> set[int]:
+    return set(db.scalars(sa.select(findings.c.id).where(IS_OPEN)))

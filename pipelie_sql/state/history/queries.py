@@ -15,6 +15,7 @@ from pipelie_sql_dialects.names import TableName, parse_name
 from ...findings import Finding, Severity
 from ...profile import Profile
 from ..profiles import profile_from_dict
+from .names import own_name
 from .recording import Sources
 from .schema import documents, findings, memories, runs, sources, tables
 
@@ -56,6 +57,8 @@ class Episode:
     pipeline_version: str | None  # of the first run
     worst_run_id: int
     resolved_run_id: int | None
+    ending: str | None
+    warehouse: str | None  # its key
 
 
 _NAMED = tables.c.name == sa.bindparam("name")
@@ -71,8 +74,8 @@ _ALL_RUNS = _RUNS.join_from(runs, tables)
 _LATEST_RUNS = _RUNS.join_from(tables, runs, runs.c.id == tables.c.last_run_id)
 _RUNS_OF = _ALL_RUNS.where(_NAMED).order_by(runs.c.id.desc()).limit(sa.bindparam("most"))
 _EPISODES = (
-    sa.select(*(column for column in findings.c if column is not findings.c.chart))
-    .add_columns(tables.c.name, tables.c.owner, runs.c.at, runs.c.pipeline_version)
+    sa.select(*(column for column in findings.c if column.name not in ("chart", "size")))
+    .add_columns(*tables.c["name", "owner", "warehouse_key"], runs.c.at, runs.c.pipeline_version)
     .join_from(findings, tables)
     .join(runs, runs.c.id == findings.c.first_run_id)
     .order_by(findings.c.id)
@@ -123,6 +126,8 @@ def episodes(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Epi
             row.pipeline_version,
             row.worst_run_id,
             row.resolved_run_id,
+            row.ending,
+            row.warehouse_key,
         )
         for row in db.execute(_EPISODES.where(*conditions))
     ]
@@ -167,12 +172,15 @@ def memories_by_table(db: sa.Connection, kind: str) -> dict[str, Any]:
 def is_named(recorded: str, pattern: str) -> bool:
     """Whether the pattern fits the whole name or its last parts, in any case."""
     return any(
-        fnmatchcase(recorded.casefold(), f"{start}{pattern.casefold()}") for start in ("", "*.")
+        fnmatchcase(name.casefold(), f"{start}{pattern.casefold()}")
+        for name in (recorded, own_name(recorded))
+        for start in ("", "*.")
     )
 
 
 def table_name(recorded: str) -> TableName:
-    """The name of which `recorded` is the text."""
+    """The name of which `recorded` is the text, less its warehouse."""
+    recorded = own_name(recorded)
     with suppress(PipelieError):
         if len(parts := parse_name(recorded)) == 3:
             name = TableName(*(part.text for part in parts))

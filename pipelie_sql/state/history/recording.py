@@ -11,8 +11,10 @@ from ...checks import sweep
 from ...checks.degenerate import EMPTY_TABLE
 from ...findings import Finding, Report, Severity
 from ...profile import Profile
+from ...size import ALERTS_AT, Size, size_of
 from ..profiles import profile_to_dict
 from . import schema
+from .schema import Ending
 
 # By upstream table: for each of our columns, the upstream columns that it is made from.
 # None where only the table is known.
@@ -35,11 +37,15 @@ class NewRun:
     is_whole: bool = True  # False: a check that is not in `checks_run` keeps its findings open
     charts: Mapping[str, Any] = field(default_factory=dict)  # of findings, by fingerprint
     remarks: Sequence[Finding] = ()  # followed like the report's findings, but not in it
+    name: str | None = None  # the history's name for the table, where that is not the report's
+    accepted: Sequence[Finding] = ()  # found, and left out of the report
+    lapsed: Sequence[Finding] = ()  # not in the report, though not seen to be repaired
+    ending: Ending = Ending.REPAIRED  # of the other open findings that it does not find
 
 
 def record_run(db: sa.Connection, run: NewRun) -> int:
     report = run.report
-    table_id = _table_id(db, report.table)
+    table_id = _table_id(db, run.name or report.table)
     summary = {
         "table_id": table_id,
         "at": run.at,
@@ -82,35 +88,75 @@ def _table_id(db: sa.Connection, name: str) -> int:
 
 
 def _follow_findings(db: sa.Connection, table_id: int, run_id: int, run: NewRun) -> None:
-    """Open what is new, update what goes on, and resolve what was looked for and is gone."""
-    alarms = (f for f in (*run.report.findings, *run.remarks) if f.severity is not Severity.INFO)
-    today = {finding.fingerprint: finding for finding in alarms}
-    for known in db.execute(_OPEN_FINDINGS, {"table": table_id}).all():
+    """Open what is new, update what goes on, and end what was looked for and is gone."""
+    new = [f for f in (*run.report.findings, *run.remarks) if f.severity is not Severity.INFO]
+    rows = db.execute(_OPEN_FINDINGS, {"table": table_id}).all()
+    stored = {row.id: Finding.from_dict(row.finding) for row in rows}
+    identities = {finding.identity for finding in new}
+    for known in sorted(rows, key=lambda row: stored[row.id].identity not in identities):
+        before = stored[known.id]
+        alike = [finding for finding in new if finding.may_be(before)]
+        finding = min(alike, key=lambda f: f.identity != before.identity, default=None)
         change: dict[str, Any] = {}
-        if _is_another_incident(db, table_id, known.finding, today.get(known.fingerprint)):
-            change["resolved_run_id"] = run_id
-        elif finding := today.pop(known.fingerprint, None):
-            if (stored := finding.to_dict()) != known.finding:
-                change["finding"] = stored
-            if chart := run.charts.get(known.fingerprint):
-                change["chart"] = chart
-            if finding.severity.weight > Severity(known.severity).weight:
-                change |= {"severity": finding.severity.value, "worst_run_id": run_id}
-        elif _was_looked_for(Finding.from_dict(known.finding), run):
-            change["resolved_run_id"] = run_id
+        if _is_another_incident(db, table_id, known.finding, finding):
+            change = {"resolved_run_id": run_id, "ending": Ending.LAPSED}
+        elif finding:
+            new.remove(finding)
+            change = _changes(known, finding, run_id, run)
+        elif ending := _ending(before, run):
+            change = {"resolved_run_id": run_id, "ending": ending}
         if change:
             db.execute(_UPDATE_FINDING, {"known": known.id, **change})
-    for finding in today.values():
+    for finding in new:
         opened = {
             "table_id": table_id,
             "fingerprint": finding.fingerprint,
             "severity": finding.severity.value,
             "finding": finding.to_dict(),
             "chart": run.charts.get(finding.fingerprint),
+            "size": size_of(finding).to_dict(),
             "first_run_id": run_id,
             "worst_run_id": run_id,
         }
         db.execute(_NEW_FINDING, opened)
+
+
+def _changes(known: sa.Row[Any], finding: Finding, run_id: int, run: NewRun) -> dict[str, Any]:
+    """What to update of a finding that goes on."""
+    change: dict[str, Any] = {}
+    if (stored := finding.to_dict()) != known.finding:
+        change["finding"] = stored
+    if chart := run.charts.get(finding.fingerprint):
+        change["chart"] = chart
+    if known.size is None:
+        change["size"] = size_of(Finding.from_dict(known.finding)).to_dict()
+    size, worst = size_of(finding), Size.from_dict(change.get("size", known.size))
+    if is_graver := finding.severity.weight > Severity(known.severity).weight:
+        change["severity"] = finding.severity.value
+    if is_graver or size.exceeds(worst, ALERTS_AT):
+        change |= {"worst_run_id": run_id, "size": size.to_dict()}
+    return change
+
+
+def _ending(finding: Finding, run: NewRun) -> Ending | None:
+    """Why an open finding is not in this run's report. None if the run could not tell."""
+    if any(other.may_be(finding) for other in run.accepted):
+        return Ending.ACCEPTED
+    if not _was_looked_for(finding, run):
+        return None
+    if run.ending is not Ending.REPAIRED:
+        return run.ending
+    is_there = any(other.may_be(finding) for other in (*run.report.findings, *run.lapsed))
+    is_unwatched = finding.check not in (*run.report.checks_run, sweep.check.name)
+    return Ending.LAPSED if is_there or is_unwatched or _is_dropped(finding, run) else run.ending
+
+
+def _is_dropped(finding: Finding, run: NewRun) -> bool:
+    """Whether its column has left the table, which repairs nothing."""
+    if not (run.profile and finding.column) or finding.check in (sweep.check.name, "contract"):
+        return False
+    names = (finding.column, *finding.column.split(", "), finding.column.partition(".")[0])
+    return run.profile.columns.keys().isdisjoint(names)
 
 
 def _is_another_incident(
@@ -149,7 +195,7 @@ _LAST_RUN_AT = sa.select(schema.runs.c.at).where(
 )
 _NEW_RUN = schema.runs.insert().returning(schema.runs.c.id)
 _NEW_DOCUMENTS = schema.documents.insert()
-_OPEN_FINDINGS = sa.select(*schema.findings.c["id", "fingerprint", "severity", "finding"]).where(
+_OPEN_FINDINGS = sa.select(*schema.findings.c["id", "severity", "finding", "size"]).where(
     schema.findings.c.table_id == _TABLE, schema.findings.c.resolved_run_id.is_(None)
 )
 _NEW_FINDING = schema.findings.insert()

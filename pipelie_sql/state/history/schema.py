@@ -3,6 +3,7 @@
 import json
 import zlib
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +12,14 @@ PREFIX = "pipelie_"  # the history may share a database with the data
 RETIRED = "retired"  # in place of the warehouse of a table that is meant to be gone
 VERSION_TABLE = f"{PREFIX}version"
 metadata = sa.MetaData()
+
+
+class Ending(StrEnum):
+    """Why a finding is no longer open."""
+
+    REPAIRED = "repaired"  # it was looked for as before, and is gone
+    ACCEPTED = "accepted"  # or ignored: it may well be there still
+    LAPSED = "lapsed"  # it is no longer looked for, or another finding tells of it
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -47,7 +56,8 @@ tables = sa.Table(
     "pipelie_tables",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),  # as `names` gives it
+    sa.Column("warehouse_key", sa.Text),
     sa.Column("warehouse", sa.Text),  # where it was last found: an address without secrets
     sa.Column("owner", sa.Text),
     sa.Column("last_run_id", sa.Integer),
@@ -93,6 +103,8 @@ findings = sa.Table(
     sa.Column("severity", sa.Text, nullable=False),  # the worst so far
     sa.Column("finding", Document, nullable=False),  # as last reported
     sa.Column("chart", Document),
+    sa.Column("size", Document),  # in its worst run
+    sa.Column("ending", sa.Text),  # an `Ending`; none while it is open, or if before revision 0004
     sa.Column("first_run_id", sa.ForeignKey("pipelie_runs.id"), nullable=False, index=True),
     sa.Column("worst_run_id", sa.Integer, nullable=False, index=True),
     sa.Column("resolved_run_id", sa.Integer, index=True),
@@ -123,4 +135,5 @@ deliveries = sa.Table(
     metadata,
     sa.Column("destination", sa.Text, primary_key=True),  # a digest: the URL holds a secret
     sa.Column("told_run_id", sa.Integer, nullable=False),  # it has heard of all runs up to this
+    sa.Column("pages", Document),  # of a pager: by each open page's key, its findings' ids
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.errors import PipelieError, refuse_password
 
 from .schema import VERSION_TABLE
 
@@ -116,7 +116,7 @@ def open_history(
         if version != newest and read_only:
             raise PipelieError(
                 f"The history at {history.place} was written by an older pipelie-sql. "
-                "The next `pipelie-sql sweep` brings it up to date."
+                "Start `pipelie-sql serve` again to bring it up to date."
             )
         if version != newest:
             _migrate(history)
@@ -156,7 +156,9 @@ def _no_history(place: object) -> NoHistory:
 def _engine(address: str, create: bool) -> sa.Engine:
     scheme, is_url, rest = address.partition("://")
     if not is_url or (scheme == "sqlite" and rest[1:] not in ("", ":memory:")):
-        return _sqlite(Path(rest[1:] if is_url else address), create)
+        path = rest[1:] if is_url else address
+        refuse_password(path, "--state", is_path=True)
+        return _sqlite(Path(path), create)
     if scheme.partition("+")[0] not in ("postgres", "postgresql"):
         raise PipelieError(
             "--state takes sqlite:///FILE or postgresql://user:password@host:port/database."

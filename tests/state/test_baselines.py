@@ -7,10 +7,14 @@ import pytest
 
 import pipelie_sql
 from pipelie_sql import Finding, PipelieError, Severity
-from pipelie_sql.state.baseline import is_accepted, load_baseline, save_baseline
+from pipelie_sql.state.baseline import Baseline
 from tests.tables import alarms, clean, planted
 
 FILE = Path("pipelie-sql-baseline.json")
+
+
+def accept(table, findings):
+    Baseline(None).of(table).accept(findings, date.today(), forget=(), is_part=False)
 
 
 def faulty(copies=2, placeholders=True):
@@ -36,7 +40,13 @@ def test_a_warning_that_turns_critical_comes_back_and_a_mended_one_is_listed(duc
     assert report.no_longer_found == ["placeholders/text:material"]
     duckdb.audit(name, accept=True)
     assert json.loads(FILE.read_text())["tables"] == {
-        "warehouse.main.t": {"duplicate_rows/exact:*": "critical"}
+        f"warehouse.main.t in {duckdb.path}": {
+            "duplicate_rows/exact:*": {
+                "severity": "critical",
+                "rows": 15,
+                "share": report.findings[0].evidence["share"],
+            }
+        }
     }
 
 
@@ -74,7 +84,7 @@ def test_a_damaged_file_is_an_error_and_is_left_as_it_is(duckdb, file, content):
 
 
 def test_a_failed_write_keeps_the_old_file(monkeypatch):
-    save_baseline(None, "kept", [], date.today())
+    accept("kept", [])
     before = FILE.read_text()
 
     def full(_):
@@ -82,7 +92,7 @@ def test_a_failed_write_keeps_the_old_file(monkeypatch):
 
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(PipelieError, match="No space left"):
-        save_baseline(None, "new", [], date.today())
+        accept("new", [])
     assert (FILE.read_text(), list(Path().iterdir())) == (before, [FILE])
 
 
@@ -90,8 +100,8 @@ def test_writers_at_once_lose_nothing():
     found = [Finding("a/b", Severity.WARNING, "c", "", "")]
     tables = [f"t{number}" for number in range(12)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda table: save_baseline(None, table, found, date.today()), tables))
-    assert all(load_baseline(None, table) == {"a/b:c": "warning"} for table in tables)
+        list(pool.map(lambda table: accept(table, found), tables))
+    assert all(Baseline(None).of(table).covers(found[0]) for table in tables)
 
 
 def test_an_accepted_finding_does_not_explain_away_a_new_one(duckdb):
@@ -110,11 +120,11 @@ def test_an_accepted_incident_does_not_hide_the_next():
     def gap(since, until):
         return Finding("volume/gap", Severity.WARNING, "day", "", "", since=since, until=until)
 
-    save_baseline(None, "t", [gap("2026-10-03", "2026-10-04")], date.today())
-    accepted = load_baseline(None, "t")
-    assert is_accepted(gap("2026-10-03", "2026-10-04"), accepted)
-    assert not is_accepted(gap("2026-12-01", "2026-12-02"), accepted)
-    assert not is_accepted(gap("2026-12-01", None), accepted)
+    accept("t", [gap("2026-10-03", "2026-10-04")])
+    accepted = Baseline(None).of("t")
+    assert accepted.covers(gap("2026-10-03", "2026-10-04"))
+    assert not accepted.covers(gap("2026-12-01", "2026-12-02"))
+    assert not accepted.covers(gap("2026-12-01", None))
 
 
 def test_ignoring_copies_does_not_excuse_the_key(duckdb):
