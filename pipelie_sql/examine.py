@@ -84,7 +84,11 @@ def within_caps(
             table, left_out = connection.affordable(table)
             if left_out:
                 report.not_checked.append(NotChecked(None, None, left_out, is_capped=True))
+            known = len(report.not_checked)
             read(table)
+            cut = {gap.check for gap in report.not_checked[known:] if gap.column is None}
+            ran = [] if None in cut else report.checks_run  # not even the first pass ended
+            report.checks_run = [name for name in ran if name not in cut]
         except LimitReached as error:
             report.not_checked.append(NotChecked(None, None, str(error), is_capped=True))
 
