@@ -12,6 +12,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from pipelie_sql_dialects.connection import Limits
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 
+from .outputs import check_outputs
+
 _BEARING = (
     *("key", "target", "time_column", "count_column", "timezone", "holidays", "grain", "where"),
     *("sample", "exact_duplicates", "values", "private", "public", "synonyms"),
@@ -75,7 +77,11 @@ class Options:
                 raise PipelieError(f"--{name.replace('_', '-')} {value}: {error}.") from None
         if "as_of" in given and given["as_of"].tzinfo is None:
             given["as_of"] = given["as_of"].replace(tzinfo=given.get("timezone", UTC))
-        return cls(**given)
+        options = cls(**given)
+        baseline = options.baseline if options.accept else None
+        profile = options.profile if options.snapshot else None
+        check_outputs({"html": options.html, "baseline": baseline, "profile": profile})
+        return options
 
 
 def names(value: str | Iterable[str]) -> tuple[str, ...]:

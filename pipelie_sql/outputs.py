@@ -26,7 +26,8 @@ def check_outputs(written: Mapping[str, Path | None]) -> None:
     for option, path in paths.items():
         if not _is_replaceable(path, _MARKS[option]):
             raise PipelieError(
-                f"--{option} would replace {path}, which is not one of its files. Name a new file."
+                f"--{option} would replace {path}, which was not written by pipelie-sql "
+                "for that option. Name a new file."
             )
 
 

@@ -116,6 +116,7 @@ class Table:
     typed: tuple[Column, ...] = ()  # text columns of numbers or dates, read as such
     notes: tuple[str, ...] = ()  # what a reader should know of how it was read
     warehouse: Identity | None = None  # of a table that a user named; files have none
+    shared_relation: Expr | None = None  # files, as another connection of this process reads them
 
     @cached_property
     def fields(self) -> tuple[Column, ...]:
@@ -124,7 +125,7 @@ class Table:
 
     @property
     def is_parquet(self) -> bool:
-        return not self.name.schema and self.relation.name.startswith("read_parquet(")
+        return not self.name.schema and "read_parquet(" in self.relation.name
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         """The fields of these kinds. Text that holds numbers or dates counts as both."""

@@ -102,7 +102,7 @@ class DuckDBConnection(Connection):
             ragged=RaggedLines(ragged.rows, tuple(ragged.lines), ragged.sql) if ragged else None,
             left_out=files.left_out,
             notes=files.notes,
-            is_view=files.scan.startswith("("),
+            shared_relation=exp.Var(this=files.decoded_source or files.source),
         )
 
     def columns(self, relation: str, may_collate: bool) -> tuple[Column, ...]:

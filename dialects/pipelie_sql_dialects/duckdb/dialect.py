@@ -81,7 +81,8 @@ class DuckDBDialect(Dialect):
     def sample(self, table: Table, columns: Sequence[Column], share: float) -> exp.Select:
         """By a hash of each row's position: TABLESAMPLE repeats on one thread only."""
         position = ("file_index", "file_row_number") if table.is_parquet else ("rowid",)
-        if table.is_view or any(table.find(name) for name in position):
+        is_query = table.is_view or table.relation.name.startswith("(")
+        if is_query or any(table.find(name) for name in position):
             hashed = self.hash([column.value for column in table.columns])
         else:
             hashed = self.hash([exp.column(name) for name in position])
