@@ -74,7 +74,7 @@ HOLIDAY = check.variant(
 
 
 def volume_findings(verdict: Verdict, column: str | None) -> list[Finding]:
-    """One finding for each kind of incident: the one that matters most, with the others' dates."""
+    """One finding for each kind of incident, with the others' dates, and then the latest lull."""
     found = [_finding(worst, others, verdict, column) for worst, others in _by_variant(verdict)]
     return found + [_lull(lull, column) for lull in verdict.lulls[-1:]]
 

@@ -6,10 +6,10 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from statistics import median
 
 from pipelie_sql.series.baseline import fit
-from pipelie_sql.series.calendar import DAY, Kind, day_length, wall_clock
+from pipelie_sql.series.calendar import DAY, Kind, classify, day_length, wall_clock
 from pipelie_sql.series.ceiling import find_ceilings
 from pipelie_sql.series.losses import Losses
-from pipelie_sql.series.lulls import find_lulls, kinds_of
+from pipelie_sql.series.lulls import find_lulls, judged_kinds
 from pipelie_sql.series.silence import find_gaps, overdue, split_silence
 from pipelie_sql.series.spans import Span, Track
 from pipelie_sql.series.verdict import Verdict
@@ -49,17 +49,24 @@ def judge_days(
     if not days:
         return Verdict(unjudged=TOO_LITTLE)
     rows = [max(0, counts.get(day, 0)) for day in days]
-    verdict = _judge(days, rows, kinds_of(days, counts, country), zone, resumed=last >= stop)
+    calendar = classify(days, rows, country)
+    kinds = judged_kinds(days, calendar, counts, country)
+    verdict = _judge(days, rows, calendar, kinds, zone, resumed=last >= stop)
     stale = verdict.stale and replace(verdict.stale, silent=(stop - last).days - 1)
     return replace(verdict, stale=stale, actual=dict(zip(days, rows, strict=True)))
 
 
 def _judge(
-    days: Sequence[date], rows: Sequence[int], kinds: Sequence[Kind], zone: tzinfo, resumed: bool
+    days: Sequence[date],
+    rows: Sequence[int],
+    calendar: Sequence[Kind],
+    kinds: Sequence[Kind],
+    zone: tzinfo,
+    resumed: bool,
 ) -> Verdict:
     due = [kind not in (Kind.CLOSED, Kind.HOLIDAY) for kind in kinds]
-    # The first day may have begun at any hour.
-    usable = [day for day in range(1, len(days)) if kinds[day] is Kind.ORDINARY and rows[day]]
+    # The first day may have begun at any hour. Days near a holiday may be judged, but never teach.
+    usable = [day for day in range(1, len(days)) if calendar[day] is Kind.ORDINARY and rows[day]]
     if reason := _why_unjudged(rows, due, usable):
         # Where most weekdays look closed, as in a monthly feed, rows may come on any.
         if sum(due) < len(due) * 3 / 7 or median(filter(None, rows)) < SPARSE:

@@ -9,11 +9,11 @@ from itertools import accumulate
 from statistics import median
 
 from pipelie_sql.series.baseline import LEAST_NOISE, spread
-from pipelie_sql.series.calendar import DAY, HOUR, Kind, clock_changes, wall_clock
+from pipelie_sql.series.calendar import DAY, HOUR, Kind, classify, clock_changes, wall_clock
 from pipelie_sql.series.ceiling import find_ceilings
 from pipelie_sql.series.daily import LOOK_BACK, judge_days
 from pipelie_sql.series.losses import DAY_GAIN, EXCUSED_LOSS, share_at
-from pipelie_sql.series.lulls import kinds_of
+from pipelie_sql.series.lulls import judged_kinds
 from pipelie_sql.series.silence import find_gaps, split_silence
 from pipelie_sql.series.spans import Span, Track, runs, z_score
 from pipelie_sql.series.verdict import Incident, Verdict
@@ -50,7 +50,8 @@ def judge_hours(
     hours = [first + HOUR * offset for offset in range((stop - first) // HOUR)]
     rows = [by_hour[hour] for hour in hours]
     days = [*daily.actual, stop.date()]
-    kinds = dict(zip(days, kinds_of(days, by_day, country), strict=True))
+    calendar = classify(days, [by_day[day] for day in days], country)
+    kinds = dict(zip(days, judged_kinds(days, calendar, by_day, country), strict=True))
     due = [
         kinds[hour.date()] not in (Kind.CLOSED, Kind.HOLIDAY) and not clock_changes(hour, zone)
         for hour in hours

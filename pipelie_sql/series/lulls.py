@@ -5,7 +5,7 @@ from datetime import date
 from statistics import median
 
 from pipelie_sql.series.baseline import RECENT
-from pipelie_sql.series.calendar import DAY, Kind, classify, public_holidays
+from pipelie_sql.series.calendar import DAY, Kind, public_holidays
 from pipelie_sql.series.spans import Span, Track, runs
 
 FLAT = 0.1  # a holiday that is down by less ran as usual
@@ -17,9 +17,11 @@ LULL_LOSS = 0.1  # the least that is worth a remark
 LULL_DAY_Z, LULL_Z = 2.0, 5.0  # for a day to join a lull, and for the lull
 
 
-def kinds_of(days: Sequence[date], counts: Mapping[date, int], country: str | None) -> list[Kind]:
-    """Each day's kind. A holiday is an ordinary day for a feed that has shown it ignores them."""
-    kinds = classify(days, [counts.get(day, 0) for day in days], country)
+def judged_kinds(
+    days: Sequence[date], calendar: Sequence[Kind], counts: Mapping[date, int], country: str | None
+) -> list[Kind]:
+    """The calendar's kinds, with holidays made ordinary once the feed has shown it ignores them."""
+    kinds = list(calendar)
     ordinary = [day for day, kind in zip(days, kinds, strict=True) if kind is Kind.ORDINARY]
     works_weekends = _has_flat_weeks({day: counts.get(day, 0) for day in ordinary})
     holidays = public_holidays(range(days[0].year - 1, days[-1].year + 1), country)
@@ -51,13 +53,15 @@ def _has_flat_weeks(counts: Mapping[date, int]) -> bool:
 
 
 def _ran_flat(holiday: date, counts: Mapping[date, int], holidays: Set[date]) -> bool | None:
-    """Whether it had the rows of like weekdays before it, or else after it. None without those."""
+    """Whether it had the rows of like weekdays before it, or else after it. None if unknown."""
     for direction in (-7 * DAY, 7 * DAY):
         days = (holiday + weeks * direction for weeks in range(1, PEER_WEEKS + 1))
         peers = [counts[day] for day in days if counts.get(day, 0) > 0 and day not in holidays]
         if len(peers) > 1 and min(counts) < holiday:
             usual = median(peers)
             allowed = max(FLAT, min(2 / usual**0.5, FLAT_WHEN_SMALL))
+            if max(peers) - min(peers) > 2 * allowed * usual:
+                return None  # in so unsteady a feed, any day may look flat by chance
             return bool(1 - allowed <= counts.get(holiday, 0) / usual <= BUSY)
     return None
 

@@ -80,6 +80,10 @@ def visit(reader: Reader, warehouse: Warehouse, memories: Json, full: bool) -> V
     seen = _seen(summary, tally, lasting, today)
     seen.profile, seen.figures = reading.profile, reading.figures
     lapsed = lasting.follow(report, seen, options, _terms(summary, options))
+    # One kind of drift that turns into another is no repair.
+    drifted = {f.column for f in filter(is_relative, report.findings) if f.column}
+    earlier = unpack_findings(last.report["findings"]) if last and drifted else []
+    lapsed += [f for f in earlier if is_relative(f) and f.column in drifted]
     new["lasting"] = lasting.to_json()
     for finding in filter(is_relative, report.findings):
         finding.fix = re.sub("(take a new )?--snapshot", "sweep it with --accept", finding.fix)
