@@ -78,9 +78,9 @@ def open_together(
 def _beside(source: Source, other: Source) -> Source:
     """Files, read by the DuckDB that holds the other table. Nothing is loaded into that one."""
     files, table = source.table, other.table
-    if files.shown_relation is None or not table.name.schema or table.dialect is not files.dialect:
+    if files.shared_relation is None or not table.name.schema or table.dialect is not files.dialect:
         return source
-    return Source(other.connection, replace(files, relation=files.shown_relation))
+    return Source(other.connection, replace(files, relation=files.shared_relation))
 
 
 def _described(

@@ -18,7 +18,8 @@ FORMAT = 2  # 1 has no sizes in baselines, and no entry names its warehouse
 
 def damaged(path: Path, what: str, cause: object) -> PipelieError:
     return PipelieError(
-        f"The {what} {path} is damaged ({cause}). Restore it from version control, or delete it."
+        f"The {what} {path} is damaged, or is no {what} ({cause}). Check its name, restore it from "
+        "version control, or write a new one."
     )
 
 
