@@ -61,9 +61,8 @@ def test_baseline_profile_and_contract():
     assert [(r.findings, r.suppressed) for r in (check() for check in checks)] == [([], 1)] * 3
     assert pipelie_sql.contract_check("shop.customers", "contract.yaml").ok
     change("UPDATE customers SET credit = -999 WHERE id % 5 = 0; DELETE FROM copy WHERE id < 99")
-    change(
-        "UPDATE customers SET region = NULL WHERE id % 2 = 0; DELETE FROM orders WHERE customer_id < 300"
-    )
+    change("UPDATE customers SET region = NULL WHERE id % 2 = 0")
+    change("DELETE FROM orders WHERE customer_id < 300")
     assert [set(alarms(check())) for check in checks] == [
         {"placeholders/sentinel_number:credit", "drift/nulls_rose:region"},
         {"join/match_rate:customer_id", "join/match_rate_fell:customer_id"},
