@@ -16,13 +16,13 @@ def review_alarms(
     db: sa.Connection, table: str, report: Report, chart: Chart | None, at: datetime
 ) -> None:
     """Call before the run is recorded, in its transaction. `chart` is None if nothing was read."""
-    if not any(finding.check == "volume" for finding in report.findings):
+    if not any(map(_is_alarm, report.findings)):
         return
     known = alarms_of(db, table)
     stored = stored_model(db)
     model = Model(**stored) if stored else None
     for place, finding in enumerate(report.findings):
-        if finding.check != "volume":
+        if not _is_alarm(finding):
             continue
         before = next((a for a in reversed(known) if _is_same_incident(a, finding)), None)
         # An alarm that was raised stays raised, or its destinations would hear that it is over.
@@ -34,6 +34,10 @@ def review_alarms(
         if alarm.is_demoted:
             report.findings[place] = _demoted(finding, alarm)
     report.findings.sort(key=lambda finding: -finding.severity.weight)
+
+
+def _is_alarm(finding: Finding) -> bool:
+    return finding.check == "volume" and finding.severity is not Severity.INFO
 
 
 def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:

@@ -21,11 +21,6 @@ from .norm import Norm
 from .reader import Reader
 from .summary import Reading, Summary, pack_report
 
-# Options that bear on what an audit finds, and not only on what it shows or may spend.
-_BEARING = (
-    *("key", "target", "time_column", "count_column", "timezone", "holidays", "grain", "where"),
-    *("sample", "exact_duplicates", "values", "private", "public", "synonyms"),
-)
 _version = cache(version)
 
 
@@ -53,8 +48,7 @@ def _settings(reader: Reader) -> str:
     contract, terms = reader.target.settings.contract, None
     with suppress(OSError):  # loading it will name the cause
         terms = contract and contract.read_bytes()
-    chosen = [str(getattr(reader.options, name)) for name in _BEARING]
-    return digest(chosen, terms, _version("pipelie-sql"))
+    return digest(reader.options.bearing, terms, _version("pipelie-sql"))
 
 
 def _has_same_rows(reader: Reader, known: Summary, stamp: Stamp | None) -> bool:
