@@ -144,8 +144,8 @@ class Descent:
         ways = min(ways, max(found.rows) // within.modulus)
         if ways > 1 and not is_few and room > FOR_AN_ESTIMATE:
             modulus = within.modulus * ways
-            fetched = self.sides.fetch(self.layout, lambda side: side.buckets(within, modulus))
-            self._descend(modulus, *fetched)
+            left, right = self.sides.fetch(self.layout, lambda side: side.buckets(within, modulus))
+            self._descend(modulus, left, right)
             return
         if rows * PER_RECORD > room:
             within, one_in = self._thinned(within, ceil(rows * PER_RECORD / FOR_AN_ESTIMATE))

@@ -4,7 +4,7 @@ import getpass
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,6 +23,7 @@ from ..sources import Source, open_pair, open_table
 from ..state.baseline import Accepted
 from ..state.history import History, NoHistory, open_history
 from ..state.history.batches import Batch, State, held_batches
+from ..state.history.names import recorded_name
 from ..state.history.queries import is_named
 from ..verdict import accepted_for, apply_baseline
 from ..where import parse_predicate
@@ -69,12 +70,13 @@ def gate(
         )
         accepted = accepted_for(name, options, target.table.warehouse)
         with open_history(state) as history:
-            with history.reading() as db:
-                past = past_of(db, name, batch)
+            with history.writing() as db:
+                recorded = recorded_name(db, name, target.table.warehouse)
+                past = past_of(db, recorded, batch)
             judgement = Judge(staged, rows, predicate, terms, past, options, progress).judge()
             _leave_out_what_is_accepted(judgement.report, options, accepted)
             owner = settings.owner or (terms.owner if terms else None)
-            _record(history, judgement, source, batch, owner, options)
+            _record(history, judgement, recorded, source, batch, owner, options)
     return judgement.report
 
 
@@ -138,6 +140,7 @@ def _leave_out_what_is_accepted(report: Report, options: Options, accepted: Acce
 def _record(
     history: History,
     judgement: Judgement,
+    table: str,
     source: str,
     predicate: str | None,
     owner: str | None,
@@ -146,7 +149,7 @@ def _record(
     report, figures = judgement.report, judgement.figures
     least = (Severity.WARNING if options.strict else Severity.CRITICAL).weight
     tried = Batch(
-        report.table,
+        table,
         source,
         predicate,
         State.HELD,
@@ -157,6 +160,7 @@ def _record(
         report.to_dict(),
         judgement.differences,
         figures.to_dict() if figures else None,
+        content=asdict(judgement.content),
     )
     with history.writing() as db:
         record = record_try(db, tried, report)

@@ -51,12 +51,31 @@ def rows_before(
     return next((choice for choice, rows in zip(choices, counts, strict=True) if rows), others)
 
 
-def latest_rows(table: Table, order: Column, batch_rows: int) -> Asking[Expr]:
-    """A tenth of a batch, so that they lie within the batch before."""
-    values = table.select({"x": order.number}, order.is_filled)
-    latest = values.order_by("x DESC").limit(max(batch_rows // 10, FEWEST_RECENT))
-    ((start,),) = yield from Query(nested(latest, "SELECT MIN(x) AS x"))
-    return sql.expression(":x >= :start", x=order.number, start=float(start or 0))
+def recent_batches(table: Table, order: Column, rows: int, most: int) -> Asking[list[Expr]]:
+    """Predicates for the latest batches of about so many rows, newest first.
+
+    Rows that tie in the order stay together, so that a batch is whole days or whole loads.
+    """
+    size, batches = max(rows, FEWEST_RECENT), list[Expr]()
+    older = table.dialect.is_finite(order.number)
+    while len(batches) < most:
+        latest = table.select({"x": order.number}, older).order_by("x DESC").limit(2 * size)
+        ((start,),) = yield from Query(
+            nested(
+                latest,
+                "SELECT x, COUNT(*) AS n GROUP BY x",
+                "SELECT x, 2 * SUM(n) OVER (ORDER BY x DESC) - n AS twice_middle",
+                "SELECT MIN(x) AS x WHERE twice_middle <= :twice",
+                twice=2 * size,
+            )
+        )
+        if start is None:
+            break
+        batches.append(
+            sql.all_of(older, sql.expression(":x >= :start", x=order.number, start=float(start)))
+        )
+        older = sql.expression(":x < :start", x=order.number, start=float(start))
+    return batches
 
 
 def _outside(predicate: Expr) -> Expr:

@@ -1,8 +1,11 @@
 """One batch's findings: the audit's, the contract's, and what changed since the rows before it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+
+from sqlglot import exp
 
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
@@ -15,21 +18,36 @@ from ..checks.contract import check_for
 from ..checks.contract.terms import Contract
 from ..checks.degenerate import EMPTY_TABLE
 from ..checks.registry import audit_checks
-from ..examine import Examination, Progress, examine
+from ..examine import Examination, Progress, examine, record
 from ..execute import Executor
-from ..findings import NotChecked, Report, Severity
-from ..measures.base import Asking, Scope
+from ..findings import Finding, NotChecked, Report, Severity
+from ..measures.base import Asking, Measure, Scope
+from ..measures.numbers import Span, span
+from ..measures.pairs import Match
 from ..meter import Meter
 from ..options import Options
 from ..phrasing import counted, listed
 from ..sources import Source
+from .content import Content, content_check
 from .differences import changes, drift_since, rows_change
-from .earlier import arrival_order, latest_rows, rows_before
+from .earlier import arrival_order, recent_batches, rows_before
 from .emptied import Figures, emptied_check
-from .old_faults import fitting_a_batch, is_one_per_batch, was_there
-from .repeats import repeats_check
+from .lookup import Lookup
+from .moved_on import Move, move_of
+from .old_faults import (
+    ONE_VALUE,
+    fitting_a_batch,
+    is_one_per_batch,
+    is_rare,
+    was_there,
+    without_moves,
+)
+from .repeats import Repeats
 
 T = TypeVar("T")
+
+STEADY = 2  # batches in a row make a fault the table's habit
+RARE_STRETCH = 10  # batches, over which a habit shows that is too rare to show in each
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,7 @@ class Judgement:
     figures: Figures | None = None
     differences: dict[str, Any] = field(default_factory=lambda: {"since": None, "changes": []})
     already_there: list[str] = field(default_factory=list)
+    content: Content = field(default_factory=Content)
 
 
 @dataclass
@@ -79,9 +98,9 @@ class Judge:
             )
 
         earlier = known.subject.table if known.subject else earlier  # as far as the caps allow
-        more = [check_for(self.contract)] if self.contract else []
-        if before and is_near:
-            more.append(repeats_check(earlier, is_staged))
+        content = Content()
+        more = [content_check(content, order, self._span(known, order))]
+        more += [check_for(self.contract)] if self.contract else []
         before = before and _named_as_in(batch, before)
         examination, figures = self._examine(self.staged.connection, batch, before, more)
         report = examination.report
@@ -89,18 +108,22 @@ class Judge:
         report.checks_run = list(dict.fromkeys(report.checks_run))
         # Advice on judging a table's days does not fit the rows of one.
         report.notes = [note for note in report.notes if "--time-column" not in note]
-        judgement = Judgement(report, figures)
+        judgement = Judgement(report, figures, content=content)
         if report.rows == 0:
             report.findings = [
                 EMPTY_TABLE.found(None, "The batch was read, and has no rows.", rows=0)
             ]
             return judgement
         _say_what_it_was_compared_with(report, known.report, before)
-        if before and self.options.key and not is_near:
-            report.notes.append("Its keys were not looked up in the table, which is elsewhere.")
-        self._set_aside(judgement, known.report)
-        if before and order and any(f.severity is not Severity.INFO for f in report.findings):
-            self._set_aside(judgement, self._latest(earlier, order, report.rows or 0, before))
+        past = Source(self.target.connection, earlier)
+        self._set_aside(judgement, lambda finding: is_one_per_batch(finding, self.past.last_good))
+        if before and (subject := examination.subject):
+            rows = Source(self.staged.connection, subject.table)
+            self._judge_moves(report, rows, past, order, before)
+            self._set_aside_habits(judgement, known.report, past, order, before)
+            lookup = Lookup(rows, past, subject.rows, self._ask)
+            repeats = Repeats(lookup, subject, before.profile.rows, order, is_staged)
+            record(report, repeats.outcomes())
         self._compare(judgement, examination, before)
         if old := judgement.already_there:
             report.notes.append(f"Already in the rows before the batch: {listed(old, most=8)}.")
@@ -111,25 +134,86 @@ class Judge:
         assert predicate is not None
         table = self.target.table
         try:
-            return table.narrowed(self._answer(table, rows_before(table, predicate, order, held)))
+            question = rows_before(table, predicate, order, held)
+            return table.narrowed(self._ask(self.target, question, is_bounded=False))
         except StatementError as error:
             raise PipelieError(f"Cannot read the batch of {table.name}: {error}") from None
 
-    def _latest(self, earlier: Table, order: Column, rows: int, before: Figures) -> Report:
-        """The faults of the latest rows. One that began last month is not the batch's doing."""
-        try:
-            latest = earlier.narrowed(self._answer(earlier, latest_rows(earlier, order, rows)))
-        except (LimitReached, StatementError):
-            return Report("")
-        return self._examine(self.target.connection, latest, before)[0].report
-
-    def _answer(self, table: Table, question: Asking[T]) -> T:
-        connection = self.target.connection
-        with connection.reading(self._meter.left(0.5)) as cost:
-            table, _ = connection.affordable(table)
+    def _ask(self, source: Source, question: Measure[T] | Asking[T], is_bounded: bool = True) -> T:
+        """A table that no audit has yet bounded is first cut to what half the caps allow."""
+        connection, table = source
+        with connection.reading(self._meter.left(1 if is_bounded else 0.5)) as cost:
+            table = table if is_bounded else connection.affordable(table)[0]
             answer = Executor(connection, Scope(table), self.progress).answer(question)
         self._meter.add(cost)
         return answer
+
+    def _span(self, earlier: Examination, order: Column | None) -> Span | None:
+        """From the answers that the earlier rows have given."""
+        if not (order and earlier.subject and earlier.profile and earlier.profile.rows):
+            return None
+        executor = Executor(self.target.connection, earlier.subject.scope)
+        executor.answers = earlier.answers
+        return executor.answer(span(order)) if order in earlier.subject.table.fields else None
+
+    def _recent(self, earlier: Source, order: Column, rows: int, most: int) -> list[Expr]:
+        return self._ask(earlier, recent_batches(earlier.table, order, rows, most))
+
+    def _judge_moves(
+        self, report: Report, batch: Source, earlier: Source, order: Column | None, before: Figures
+    ) -> None:
+        """A label that fills the batch is no fault if the table was moving on to it."""
+        for name in dict.fromkeys(f.column or "" for f in report.findings if f.code in ONE_VALUE):
+            ours, theirs = batch.table.find(name), earlier.table.find(name)
+            if not (ours and theirs) or before.is_constant(name):
+                continue
+            with suppress(LimitReached, StatementError):  # the finding then stands
+                latest = self._recent(earlier, order, report.rows or 0, 1) if order else []
+                is_latest = latest[0] if latest else exp.true()
+                move = move_of(Match(ours, theirs), batch, earlier, order, is_latest, self._ask)
+                if move is Move.BY_DESIGN:
+                    report.findings = without_moves(report.findings, name)
+                for finding in report.findings if move is Move.LIKELY else ():
+                    if (finding.column, finding.code) == (name, drift.BECAME_CONSTANT.code):
+                        finding.severity = Severity.WARNING
+
+    def _set_aside_habits(
+        self,
+        judgement: Judgement,
+        whole: Report,
+        earlier: Source,
+        order: Column | None,
+        before: Figures,
+    ) -> None:
+        """Set aside the faults that each of the latest batches has too, about as badly."""
+        report, rows = judgement.report, judgement.report.rows or 0
+        self._set_aside(
+            judgement,
+            lambda f: (not order or f.severity is Severity.INFO) and was_there(f, rows, whole),
+        )
+        if order is None:
+            return
+
+        def set_aside_if_steady(suspects: list[Finding], size: int) -> None:
+            suspects = [
+                f
+                for f in suspects
+                if f.severity.weight and f.fingerprint not in self.past.unresolved
+            ]
+            batches = self._recent(earlier, order, size, STEADY) if suspects else []
+            for batch in batches:
+                if suspects:
+                    table = earlier.table.narrowed(batch)
+                    found = self._examine(earlier.connection, table, before, share=0.5)[0].report
+                    suspects = [f for f in suspects if was_there(f, rows, found)]
+            self._set_aside(judgement, lambda finding: bool(batches) and finding in suspects)
+
+        with suppress(LimitReached, StatementError):  # the findings then stand
+            set_aside_if_steady(report.findings, rows)
+            if (stretch := min(RARE_STRETCH * rows, before.profile.rows // STEADY)) > rows:
+                set_aside_if_steady(
+                    [f for f in report.findings if is_rare(f, rows, whole)], stretch
+                )
 
     def _examine(
         self,
@@ -153,12 +237,10 @@ class Judge:
         taken = examination.profile
         return examination, Figures(taken, empty) if taken and taken.rows else None
 
-    def _set_aside(self, judgement: Judgement, earlier: Report) -> None:
+    def _set_aside(self, judgement: Judgement, is_old: Callable[[Finding], bool]) -> None:
         report, news = judgement.report, []
         for finding in report.findings:
-            is_settled = finding.fingerprint not in self.past.unresolved
-            is_usual = is_one_per_batch(finding, self.past.last_good)
-            if is_settled and (is_usual or was_there(finding, report.rows or 0, earlier)):
+            if finding.fingerprint not in self.past.unresolved and is_old(finding):
                 judgement.already_there.append(finding.fingerprint)
             else:
                 news.append(finding)

@@ -10,6 +10,10 @@ from ..findings import Finding, Report, Severity
 from ..knowledge import roles
 from .emptied import Figures, surely_rose
 
+GROWTH = 1.5  # times the share of the rows: past this, a fault is not the one that was there
+MOST_RISE = 0.1  # of the rows, likewise
+FEW_ROWS = 5  # at fault in a batch, on average; with more, one that has none is no chance
+
 # One value of a day, a month or a load is what makes rows a batch.
 _ONE_PERIOD = (
     degenerate.CONSTANT,
@@ -19,6 +23,7 @@ _ONE_PERIOD = (
     drift.CATEGORIES_NEW,
     drift.DISTRIBUTION,
 )
+ONE_VALUE = (degenerate.CONSTANT.code, drift.BECAME_CONSTANT.code)
 _SAY_IT_IS_EMPTY = ("degenerate/", "drift/", "placeholders/text", "cliff/", "payload/")
 _PERIODS = roles.vocabulary("day date weekday week month quarter year hour period partition")
 
@@ -47,6 +52,12 @@ def fitting_a_batch(
             yield finding
 
 
+def without_moves(findings: list[Finding], column: str | None) -> list[Finding]:
+    """Without those that only say that this column has moved on to one value."""
+    codes = {variant.code for variant in _ONE_PERIOD}
+    return [f for f in findings if f.column != column or f.code not in codes]
+
+
 def _would_load(type_change: Finding, table: Table) -> bool:
     """A file's types are guessed from its text, which only some column types can refuse."""
     is_strict = Kind(type_change.evidence["before"]) in {*NUMBERS, *TIMES, Kind.BOOLEAN}
@@ -64,9 +75,16 @@ def was_there(finding: Finding, rows: int, earlier: Report) -> bool:
     )
 
 
+def is_rare(finding: Finding, rows: int, earlier: Report) -> bool:
+    """Whether earlier rows have this fault so seldom that a batch may lack it by chance."""
+    olds = (old for old in earlier.findings if old.fingerprint == finding.fingerprint)
+    is_seldom = any(old.evidence.get("share", 1) * rows <= FEW_ROWS for old in olds)
+    return is_seldom and was_there(finding, rows, earlier)
+
+
 def is_one_per_batch(finding: Finding, last_good: Figures | None) -> bool:
     """The column has one value, as it had in the last good batch: a file's name, a day's rate."""
-    is_constant = finding.code in (degenerate.CONSTANT.code, drift.BECAME_CONSTANT.code)
+    is_constant = finding.code in ONE_VALUE
     return bool(is_constant and last_good and last_good.is_constant(finding.column or ""))
 
 
@@ -74,4 +92,6 @@ def _spread(old: Finding, old_rows: int, new: Finding, rows: int) -> bool:
     before, after = old.evidence.get("share"), new.evidence.get("share")
     if before is None or after is None:
         return False
-    return after > min(2 * before, before + 0.25) and surely_rose(before, old_rows, after, rows)
+    return after > min(GROWTH * before, before + MOST_RISE) and surely_rose(
+        before, old_rows, after, rows
+    )

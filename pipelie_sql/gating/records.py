@@ -10,17 +10,20 @@ from pipelie_sql_dialects.errors import PipelieError
 from ..findings import Report, Severity
 from ..state.history import batches
 from ..state.history.batches import WAITING, Batch, State
+from ..state.history.names import own_name
 from .emptied import FEWEST_ROWS, Figures
 from .judge import Past
+from .tries import has_same_rows, is_same_batch
 
 REMEMBERED = 50  # held batches of a table that bear on the next
+_OF_A_TRY = ("source", "predicate", "report", "differences", "owner", "content")
 
 
 def past_of(db: sa.Connection, table: str, predicate: str | None) -> Past:
     good = batches.last_good(db, table)
     held = batches.held_batches(db, table, only_waiting=False, most=REMEMBERED)
     bad = [b for b in held if b.state in (*WAITING, State.LET_THROUGH)]
-    in_table = [b.predicate for b in bad if b.source == table and b.rows]
+    in_table = [b.predicate for b in bad if b.source == own_name(table) and b.rows]
     since_good = [b for b in bad if good is None or b.id > good.id]
     return Past(
         Figures.from_dict(good.figures) if good and good.figures else None,
@@ -35,22 +38,23 @@ def record_try(db: sa.Connection, tried: Batch, report: Report) -> Batch | None:
 
     A release is spent here: it turns the findings that it covers into information.
     """
-    earlier = batches.earlier_try(db, tried)
-    is_released = earlier and earlier.state == State.RELEASED and earlier.rows == tried.rows
-    if earlier and is_released and tried.held_by and set(tried.held_by) <= set(earlier.held_by):
-        for finding in report.findings:
-            if finding.fingerprint in tried.held_by:
-                finding.severity = Severity.INFO
-        report.notes.append(f"Released by {earlier.released_by}: {earlier.reason}")
-        if report.not_checked:
-            return None
-        return batches.change_batch(db, earlier, state=State.LET_THROUGH)
+    waiting = [b for b in batches.held_batches(db, tried.table_name) if is_same_batch(b, tried)]
+    retried = [b for b in waiting if tried.held_by and has_same_rows(b, tried)]
+    for earlier in retried:
+        if earlier.state == State.RELEASED and set(tried.held_by) <= set(earlier.held_by):
+            for finding in report.findings:
+                if finding.fingerprint in tried.held_by:
+                    finding.severity = Severity.INFO
+            report.notes.append(f"Released by {earlier.released_by}: {earlier.reason}")
+            if report.not_checked:
+                return None
+            return batches.change_batch(db, earlier, state=State.LET_THROUGH)
     if not tried.held_by and report.not_checked:
         return None
-    if earlier and (earlier.rows, earlier.held_by) == (tried.rows, tried.held_by):
-        latest = {"report": tried.report, "differences": tried.differences, "owner": tried.owner}
-        return batches.change_batch(db, earlier, **latest)  # a retry keeps its id
-    if earlier:
+    for earlier in retried:
+        if earlier.held_by == tried.held_by:  # a retry keeps its id
+            return batches.change_batch(db, earlier, **{n: getattr(tried, n) for n in _OF_A_TRY})
+    for earlier in waiting:
         batches.change_batch(db, earlier, state=State.REPLACED if tried.held_by else State.REPAIRED)
     if tried.held_by:
         return batches.add_batch(db, replace(tried, figures=None))

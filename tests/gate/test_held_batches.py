@@ -1,9 +1,14 @@
 import json
+import shlex
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from duckdb import connect
 
 import pipelie_sql
+from pipelie_sql.cli.commands.gate import release_command
 from tests.docs_examples import run_examples
 
 
@@ -69,7 +74,8 @@ def test_a_release_covers_one_try_and_no_new_fault(duckdb, feed, gate, place, re
         pipelie_sql.release(first, "Again.", state=state)
     second = attempt(phone="", amount=None)["id"]
     pipelie_sql.release(second, "Known too.", state=state)
-    verdicts = [attempt(phone="")["verdict"], attempt(phone="")["verdict"], attempt()["verdict"]]
+    both = {"phone": "", "amount": None}
+    verdicts = [attempt(**both)["verdict"], attempt(**both)["verdict"], attempt()["verdict"]]
     assert verdicts == ["let_through", "held", "passed"]
     assert states(state=state) == ["repaired", "let_through", "replaced"]
     assert pipelie_sql.held(state=state, everything=True)[-1].released_by == "Kari"
@@ -105,9 +111,86 @@ def test_the_docs_examples_run(page, cli):
     assert run_examples(page, cli) >= 3
 
 
-def test_a_release_does_not_cover_other_rows_of_the_same_name(duckdb, feed, gate):
-    orders = duckdb.table(feed.days(0, 1, 2))
-    held = gate(duckdb, duckdb.table(feed.day(3, 3, phone=""), name="staged"), against=orders)
-    pipelie_sql.release(held.details["gate"]["id"], "three rows may pass")
-    refilled = gate(duckdb, duckdb.table(feed.day(4, 500, phone=""), name="staged"), against=orders)
-    assert refilled.details["gate"]["verdict"] == "held"
+def stage(warehouse, rows, against, name="staged", **options):
+    staged = warehouse.table(rows, name=name)
+    return pipelie_sql.gate(staged, url=warehouse.url, against=against, **options).details["gate"]
+
+
+def without(rows, *names):
+    return {name: values for name, values in rows.items() if name not in names}
+
+
+def test_a_release_covers_exactly_the_rows_that_were_held(warehouse, feed):
+    orders = warehouse.table(feed.days(0, 1, 2))
+    rows = feed.day(3, phone="")
+    pipelie_sql.release(stage(warehouse, rows, orders)["id"], "These may pass.")
+    assert stage(warehouse, feed.day(4, phone=""), orders)["verdict"] == "held"
+    reloaded = {name: list(values)[::-1] for name, values in rows.items()} | {"batch_id": [9] * 60}
+    assert stage(warehouse, reloaded, orders, "staged_again")["verdict"] == "let_through"
+
+
+def test_one_changed_cell_voids_a_release(duckdb, feed):
+    orders, rows = duckdb.table(feed.days(0, 1, 2)), feed.day(3, phone="")
+    pipelie_sql.release(stage(duckdb, rows, orders)["id"], "These may pass.")
+    rows["amount"][7] += 1
+    assert (stage(duckdb, rows, orders)["verdict"], states()) == ("held", ["held", "replaced"])
+
+
+@pytest.mark.parametrize("lacking", [(), ("id",), ("created_at",)])
+def test_only_the_same_batch_repairs_a_hold(duckdb, feed, lacking):
+    orders = duckdb.table(without(feed.days(0, 1, 2), *lacking))
+    stage(duckdb, without(feed.day(3, 40, phone=""), *lacking), orders)
+    assert stage(duckdb, without(feed.day(4), *lacking), orders)["verdict"] == "passed"
+    assert stage(duckdb, without(feed.day(5, phone=""), *lacking), orders)["verdict"] == "held"
+    assert states() == ["held", "held"]
+    stage(duckdb, without(feed.day(3), *lacking), orders, "staged_again")
+    assert states() == ["held", "repaired"]
+
+
+def test_a_predicate_is_known_by_its_rows_and_not_its_text(duckdb, feed):
+    def attempt(predicate, *days):
+        table = duckdb.table(feed.days(0, 1, *days), name="orders")
+        pipelie_sql.gate(table, predicate, duckdb.url)
+        return states()
+
+    assert attempt("batch_id = 2", feed.day(2, phone="")) == ["held"]
+    assert attempt("batch_id >= 2 AND 1 = 1", feed.day(3)) == ["held"]
+    assert attempt("BATCH_ID=2", feed.day(2, id=lambda n: n + 500)) == ["repaired"]
+
+
+def test_a_batch_recorded_without_content_is_released_and_goes_through(duckdb, feed, gate):
+    table = duckdb.table(feed.days(0, 1, feed.day(2, phone="")))
+    held = gate(duckdb, table, 2).details["gate"]["id"]
+    with closing(sqlite3.connect(".pipelie/history.sqlite")) as db, db:
+        db.execute("UPDATE pipelie_batches SET content = NULL")
+    pipelie_sql.release(held, "Known.")
+    assert gate(duckdb, table, 2).details["gate"]["verdict"] == "let_through"
+
+
+def test_the_printed_release_names_its_history_and_release_names_the_batch(duckdb, feed, cli):
+    table = duckdb.table(feed.days(0, feed.day(1, phone="")), name="orders")
+    run = cli("gate", table, "--url", duckdb.url, "--batch", "batch_id = 1", "--state", "a $b.db")
+    released = cli(*shlex.split(run.out.splitlines()[-1])[1:])
+    assert "main.orders: batch_id = 1 (60 rows)" in " ".join(released.out.split())
+    assert states(state="a $b.db") == ["released"]
+
+
+@pytest.mark.parametrize(
+    "login", ["me:hush@db/h?sslmode=require", "me@db/h?password=hush&sslmode=require"]
+)
+def test_the_printed_release_holds_no_password(login):
+    words = shlex.split(release_command(3, f"postgresql://{login}"))
+    assert words[words.index("--state") + 1] == "postgresql://me@db/h?sslmode=require"
+
+
+def test_two_warehouses_share_no_holds(feed):
+    clean = "'+47 ' || (4e7 + i * 7919)::INT"
+    for name, phone in (("prod", "''"), ("dev", clean)):
+        Path(name).mkdir()
+        with connect(f"{name}/shop.duckdb") as db:
+            db.execute(
+                "CREATE TABLE orders AS SELECT i AS id, i // 50 AS batch_id, "
+                f"if(i < 100, {clean}, {phone}) AS phone FROM range(150) r(i)"
+            )
+        report = pipelie_sql.gate("orders", "batch_id = 2", f"duckdb:///{name}/shop.duckdb")
+    assert (report.ok, states()) == (True, ["held"])

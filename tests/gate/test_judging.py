@@ -150,3 +150,61 @@ def test_where_bounds_the_earlier_rows_and_never_the_batch(duckdb, feed, gate):
     report = gate(duckdb, orders, 3, where="created_at >= '2021-03-02'")
     assert (report.rows, report.ok) == (60, False)
     assert "Compared with the 120 rows before it." in report.notes
+
+
+def with_copies(rows, copies):
+    return {name: [*values, *list(values)[:copies]] for name, values in rows.items()}
+
+
+@pytest.mark.parametrize("bad_days", [{0}, {7}, {1, 4}])
+def test_one_old_bad_batch_excuses_no_new_one(duckdb, feed, gate, bad_days):
+    days = [with_copies(feed.day(n), 60 * (n in bad_days)) for n in range(8)]
+    report = gate(duckdb, feed.days(*days, with_copies(feed.day(8), 8)), 8)
+    assert critical(report) == {"duplicate_rows/exact:*"}
+
+
+def test_a_steady_fault_is_excused_until_it_grows(duckdb, feed, gate):
+    days = [with_copies(feed.day(n, 300), 30) for n in range(5)]
+    table = duckdb.table(feed.days(*days, with_copies(feed.day(5, 300), 90)))
+    assert [gate(duckdb, table, day).ok for day in (4, 5)] == [True, False]
+
+
+def test_a_habit_too_rare_to_show_in_each_batch_is_excused(duckdb, feed, gate):
+    days = [with_copies(feed.day(n), int(n % 3 == 0)) for n in range(13)]
+    assert alarms(gate(duckdb, feed.days(*days), 12)) == {}
+
+
+def rollout(day):
+    return lambda at: "4.1" if day * 60 + at < 270 else "4.2"
+
+
+@pytest.mark.parametrize(
+    ("name", "label_on"),
+    [
+        ("app_version", rollout),
+        ("tariff", rollout),
+        ("tariff", lambda day: f"plan {day // 2}" if day < 5 else "plan 9"),
+        (
+            "client_build",
+            lambda day: lambda at: f"b{1 + at % (2 + (day > 2))}" if day < 5 else "b3",
+        ),
+    ],
+)
+def test_a_label_that_moves_on_holds_no_batch(duckdb, feed, gate, name, label_on):
+    table = feed.days(*(feed.day(n, **{name: label_on(n)}) for n in range(6)))
+    assert alarms(gate(duckdb, table, 5)) == {}
+
+
+def test_a_label_that_moved_on_and_one_that_collapsed_on_every_engine(warehouse, feed, gate):
+    days = [feed.day(n, tariff=rollout(n)) for n in range(5)]
+    table = feed.days(*days, feed.day(5, tariff="4.2", channel="shop"))
+    del table["amount"], table["phone"]
+    assert critical(gate(warehouse, table, 5)) == {"drift/became_constant:channel"}
+
+
+@pytest.mark.parametrize("stuck", [{"channel": "other"}, {"amount": 40.0}, {"version": "a"}])
+def test_a_column_that_collapses_holds_the_batch(duckdb, feed, gate, stuck):
+    versions = {"version": lambda at: "abc"[at % 3]}
+    days = [feed.day(n, **versions) for n in range(5)]
+    report = gate(duckdb, feed.days(*days, feed.day(5, **versions | stuck)), 5)
+    assert critical(report) == {f"drift/became_constant:{name}" for name in stuck}

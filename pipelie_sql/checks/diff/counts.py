@@ -60,7 +60,7 @@ def _joined(
     layout: Layout, join: Callable[[Layout], exp.Select]
 ) -> Asking[tuple[dict[str, int], dict[str, int]]]:
     """A join's totals, and the pairs that differ by column. A wide table is joined in parts."""
-    paired, changed = {}, {}
+    changed: dict[str, int] = {}
     for start in range(0, len(layout.values) or 1, WIDEST_JOIN):
         part = layout.only(layout.values[start : start + WIDEST_JOIN])
         paired = yield from totals(join(part))

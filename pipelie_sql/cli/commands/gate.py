@@ -1,3 +1,4 @@
+import shlex
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -34,20 +35,31 @@ def gate(table: str, as_json: bool, strict: bool, **keywords: Any) -> None:
     if as_json:
         finish(report, as_json, strict)
     screen = terminal()
-    print(screen.render(report), *_verdict(screen, report), sep="\n")
+    print(screen.render(report), *_verdict(screen, report, keywords["state"]), sep="\n")
     sys.exit(report.exit_status(strict))
 
 
-def _verdict(screen: Terminal, report: Report) -> Iterator[str]:
+def _verdict(screen: Terminal, report: Report, state: str | None) -> Iterator[str]:
     gate = report.details["gate"]
     if gate["verdict"] == "held":
         yield ""
         yield from difference_lines(screen, gate["differences"])
         owner = f" for {gate['owner']}" if gate["owner"] else ""
         yield from screen.wrap(f"Held as batch {gate['id']}{owner}. Repair it and try again, or:")
-        yield f'  pipelie-sql release {gate["id"]} --reason "..."'
+        yield f"  {release_command(gate['id'], state)}"
     elif gate["verdict"] == "unchecked":
         yield "Do not publish: the batch could not be judged in full."
+
+
+def release_command(batch_id: int, state: str | None) -> str:
+    """The command for a shell. A history's password is left to PGPASSWORD or .pgpass."""
+    if state and state.startswith("postgres") and "://" in state:
+        from sqlalchemy import make_url  # slow to import, so not at every start
+
+        url = make_url(state)._replace(password=None)
+        state = str(url.difference_update_query([n for n in url.query if "password" in n.lower()]))
+    place = f" --state {shlex.quote(state)}" if state else ""
+    return f'pipelie-sql release {batch_id}{place} --reason "..."'
 
 
 def difference_lines(

@@ -1,7 +1,8 @@
 import pipelie_sql
 
+from ...phrasing import counted
 from .. import options as o
-from ..output import print_json
+from ..output import print_json, terminal
 
 
 @o.command(
@@ -17,4 +18,9 @@ def release(batch_id: int, reason: str, by: str | None, state: str | None, as_js
     if as_json:
         print_json(batch.to_dict())
     else:
-        print(f"Released batch {batch.id}. Its next try goes through, unless it has a new fault.")
+        rows = f"{batch.label} ({counted(batch.rows, 'row')})"
+        text = (
+            f"Released batch {batch.id} of {batch.table_name}: {rows}. "
+            "The next try of these rows goes through, unless it has a new fault."
+        )
+        print(*terminal().wrap(text), sep="\n")

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from .names import own_name
 from .schema import Document, Instant, metadata
 
 batches = sa.Table(
@@ -27,6 +28,7 @@ batches = sa.Table(
     sa.Column("released_at", Instant),
     sa.Column("released_by", sa.Text),
     sa.Column("reason", sa.Text),
+    sa.Column("content", Document),
     sa.Index("pipelie_batches_by_table", "table_name", "id"),
     sqlite_autoincrement=True,
 )
@@ -37,7 +39,7 @@ class State(StrEnum):
     HELD = "held"
     RELEASED = "released"  # its next try will go through
     LET_THROUGH = "let_through"
-    REPAIRED = "repaired"  # a later try passed
+    REPAIRED = "repaired"  # a later try of the same batch passed
     REPLACED = "replaced"  # a later try was held for other faults, or had other rows
 
 
@@ -46,7 +48,7 @@ WAITING = (State.HELD, State.RELEASED)
 
 @dataclass(frozen=True)
 class Batch:
-    table_name: str  # the table that the rows are meant for
+    table_name: str  # the table that the rows are meant for, as `names` gives it
     source: str  # where they were read: that table, or a staging table
     predicate: str | None
     state: str
@@ -62,12 +64,13 @@ class Batch:
     released_at: datetime | None = None
     released_by: str | None = None
     reason: str | None = None
+    content: dict[str, Any] | None = None  # what it is known by; records before 0005 have none
     id: int = 0
 
     @property
     def label(self) -> str:
         """Which rows, in words."""
-        rows = self.source if self.source != self.table_name else ""
+        rows = self.source if self.source != own_name(self.table_name) else ""
         return " where ".join(filter(None, (rows, self.predicate)))
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,18 +116,6 @@ def batch_by_id(db: sa.Connection, batch_id: int) -> Batch | None:
 
 def last_good(db: sa.Connection, table: str) -> Batch | None:
     return next(iter(_newest_first(db, _passed(table))), None)
-
-
-def earlier_try(db: sa.Connection, batch: Batch) -> Batch | None:
-    """The waiting record of the same rows, as they are named."""
-    same = _newest_first(
-        db,
-        batches.c.table_name == batch.table_name,
-        batches.c.source == batch.source,
-        batches.c.predicate == batch.predicate,
-        batches.c.state.in_(WAITING),
-    )
-    return next(iter(same), None)
 
 
 def add_batch(db: sa.Connection, batch: Batch) -> Batch:
