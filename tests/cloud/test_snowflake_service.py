@@ -94,7 +94,8 @@ def test_the_session_is_tagged_and_stops_after_five_minutes(service, connection)
     place = [login[key] for key in ("LOGIN_NAME", "PASSWORD", "databaseName", "warehouse")]
     assert (*place, login["roleName"]) == ("ann", "s@cret", "shop", "W", "R")
     settings = login["SESSION_PARAMETERS"]
-    assert (settings["QUERY_TAG"], settings["TIMEZONE"]) == ("pipelie-sql", "UTC")
+    assert settings["QUERY_TAG"] == "pipelie-sql"
+    assert settings.keys().isdisjoint({"TIMEZONE", "WEEK_START"})  # they bear on a filter
     assert 290 < int(statement["parameters"]["STATEMENT_TIMEOUT_IN_SECONDS"]) <= 300
 
 

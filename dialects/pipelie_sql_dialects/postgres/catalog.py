@@ -10,6 +10,7 @@ from ..names import TableName
 from ..types import Column, Table
 
 Ask = Callable[[str, Sequence[Any]], Rows]
+VISIBLE_ROWS_ONLY = "visible_rows_only"  # a URL's parameter, or an engine's execution option
 
 _TABLES = """
 SELECT current_database(), n.nspname, c.relname
@@ -17,17 +18,53 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
 """
+# A digest of what `describe_table` rests on, for the relation `c`.
+SHAPE = """md5(concat(c.relkind IN ('v', 'f'), c.relrowsecurity,
+  ARRAY(SELECT (attname, atttypid, attcollation) FROM pg_attribute
+        WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attname),
+  ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY(
+          (SELECT conkey FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p')::int2[])
+        ORDER BY attname)))"""
 # A key does not bind the tables that inherit from its table, and a foreign table has no sample.
-_RELATION = """
+# pg_partition_tree would wait for a lock on each partition.
+_RELATION = f"""
 SELECT c.oid, c.reltuples::bigint, c.relkind = 'r' AND c.relhassubclass,
-  c.relkind IN ('v', 'f') OR EXISTS (
-    SELECT FROM pg_partition_tree(c.oid) t JOIN pg_foreign_table f ON f.ftrelid = t.relid),
+  c.relkind IN ('v', 'f') OR c.relkind = 'p' AND EXISTS (
+    SELECT FROM pg_foreign_table WHERE c.oid IN (SELECT pg_partition_ancestors(ftrelid))),
   ARRAY(SELECT a.attname::text
         FROM pg_constraint k, unnest(k.conkey) WITH ORDINALITY AS u(attnum, place), pg_attribute a
         WHERE k.conrelid = c.oid AND k.contype = 'p' AND a.attrelid = c.oid AND a.attnum = u.attnum
-        ORDER BY u.place)
+        ORDER BY u.place),
+  c.relrowsecurity OR c.relkind = 'v', {SHAPE}
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname = %s AND c.relname = %s
+"""
+# The tables, at any depth below a view, whose policies can hide rows. A view reads as its owner,
+# unless it is security_invoker. A policy of USING (true) hides nothing.
+_SECURED = """
+WITH RECURSIVE reads(id, reader) AS (
+  SELECT %s::oid, oid FROM pg_roles WHERE rolname = current_user
+  UNION
+  SELECT d.refobjid, CASE
+    WHEN (SELECT option_value::bool FROM pg_options_to_table(v.reloptions)
+          WHERE option_name = 'security_invoker')
+    THEN (SELECT oid FROM pg_roles WHERE rolname = current_user) ELSE v.relowner END
+  FROM reads JOIN pg_class v ON v.oid = id AND v.relkind = 'v'
+  JOIN pg_rewrite w ON w.ev_class = v.oid AND w.ev_type = '1'
+  JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid
+    AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> v.oid)
+SELECT DISTINCT format('%%s.%%I', c.relnamespace::regnamespace, c.relname)
+FROM reads JOIN pg_class c ON c.oid = id JOIN pg_roles r ON r.oid = reader
+WHERE c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
+  AND (c.relforcerowsecurity OR NOT pg_has_role(reader, c.relowner, 'USAGE'))
+  AND (SELECT bool_or(polpermissive AND shows_all) AND bool_and(polpermissive OR shows_all)
+       FROM pg_policy, LATERAL (SELECT CASE WHEN starts_with(polqual::text, '{CONST')
+         THEN pg_get_expr(polqual, 0) = 'true' ELSE false END) AS policy(shows_all)
+       WHERE polrelid = c.oid AND polcmd IN ('r', '*') AND polqual IS NOT NULL AND EXISTS (
+         SELECT FROM unnest(polroles) AS role
+         WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(reader, role, 'USAGE') END)
+      ) IS NOT TRUE
+ORDER BY 1
 """
 # Domains are followed down to the type that they wrap.
 _COLUMNS = """
@@ -52,11 +89,14 @@ def list_tables(ask: Ask) -> list[TableName]:
     return sorted(TableName(*row) for row in ask(_TABLES, ()))
 
 
-def describe_table(ask: Ask, dialect: Dialect, name: TableName) -> Table:
+def describe_table(
+    ask: Ask, dialect: Dialect, name: TableName, visible_only: bool
+) -> tuple[Table, str]:
+    """Return the table and its `SHAPE`. With `visible_only`, hidden rows are no gap."""
     found = ask(_RELATION, (name.schema, name.table))
     if not found:
         raise PipelieError(f"There is no table or view {name}.")
-    oid, estimated_rows, is_inherited, is_view, key = found[0]
+    oid, estimated_rows, is_inherited, is_view, key, may_hide_rows, shape = found[0]
 
     def column(parent: tuple[str, ...], row: tuple[Any, ...]) -> Column:
         attribute, type_name, collated, composite, _ = row
@@ -69,7 +109,13 @@ def describe_table(ask: Ask, dialect: Dialect, name: TableName) -> Table:
     denied = {row[0]: "permission denied" for row in listed if not row[-1]}
     if listed and len(denied) == len(listed):
         raise PipelieError(f"Permission denied for {name}. Ask its owner for SELECT on it.")
-    return Table(
+    secured = ", ".join(table for (table,) in ask(_SECURED, (oid,))) if may_hide_rows else ""
+    note = f"Row-level security on {secured} applies: only the rows that it shows were read."
+    gap = (
+        f"row-level security on {secured} may hide rows; use a role that sees them all, "
+        f"or add ?{VISIBLE_ROWS_ONLY}=true to the URL"
+    )
+    table = Table(
         name,
         dialect,
         tuple(column((), row) for row in listed),
@@ -78,4 +124,7 @@ def describe_table(ask: Ask, dialect: Dialect, name: TableName) -> Table:
         key_is_enforced=bool(key) and not is_inherited,
         is_view=is_view,
         estimated_rows=estimated_rows if estimated_rows >= 0 else None,
-    ).without(denied)
+        left_out=(gap,) if secured and not visible_only else (),
+        notes=(note,) if secured and visible_only else (),
+    )
+    return table.without(denied), shape

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlglot
+from psycopg.sql import quote
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Limits
+from ..connection import Limits, Rows
 from ..errors import StatementError
 from ..names import TableName
 from ..sql import Expr
@@ -30,7 +31,8 @@ SELECT current_database(), n.nspname, c.relname, c.relkind = 'p',
     (SELECT string_agg(concat_ws(':', attnum, attname, atttypid, atttypmod, attcollation), ','
                        ORDER BY attnum)
      FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
-    (SELECT conkey FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p')))
+    (SELECT conkey FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'))),
+  c.relkind IN ('v', 'm')
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
@@ -42,11 +44,19 @@ SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
   SELECT concat_ws(':', attrelid, attnum, attname, atttypid)
   FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE relkind = 'c') AS types(entry)
 """
+# So does a new expression for a virtual column, of the table or of one of its partitions.
+_EXPRESSIONS = """
+SELECT n.nspname, c.relname, md5(string_agg(adbin::text, ',' ORDER BY adrelid, adnum))
+FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+JOIN pg_class c ON c.oid = ANY(adrelid || ARRAY(SELECT pg_partition_ancestors(adrelid)::oid))
+JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE attgenerated = 'v' GROUP BY 1, 2
+"""
 _DEFINITION = """
 SELECT pg_get_viewdef(c.oid) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE n.nspname = %s AND c.relname = %s AND c.relkind IN ('v', 'm')
+WHERE n.nspname = {} AND c.relname = {} AND c.relkind IN ('v', 'm')
 """
-_BOUNDS = "SELECT pg_get_partition_constraintdef(oid) FROM pg_class WHERE oid = ANY(%s::oid[])"
+_BOUNDS = "SELECT pg_get_partition_constraintdef(oid) FROM pg_class WHERE oid = ANY({}::oid[])"
 WIDEST_ROW = 500
 
 
@@ -55,6 +65,7 @@ class _Relation(NamedTuple):
     root: list[str] | None  # schema and name, where this is a partition
     has_headers: bool
     shape: str
+    is_view: bool
 
 
 class PostgresWatcher(Watcher[PostgresConnection]):
@@ -64,6 +75,7 @@ class PostgresWatcher(Watcher[PostgresConnection]):
         listed = self.connection.ask(_RELATIONS)
         self._relations = {TableName(*row[:3]): _Relation(*row[3:]) for row in listed}
         ((self._types,),) = self.connection.ask(_TYPES)
+        self._expressions = {row[:2]: row[2] for row in self.connection.ask(_EXPRESSIONS)}
         return sorted(self._relations)
 
     def parent(self, name: TableName) -> TableName | None:
@@ -71,8 +83,20 @@ class PostgresWatcher(Watcher[PostgresConnection]):
         return TableName(name.catalog, *root) if root else None
 
     def definition(self, name: TableName) -> str | None:
-        found = self.connection.ask(_DEFINITION, (name.schema, name.table))
+        if name in self._relations and not self._relations[name].is_view:
+            return None
+        found = self._deparsed(_DEFINITION, name.schema, name.table)
         return found[0][0] if found else None
+
+    def _deparsed(self, template: str, *values: object) -> Rows:
+        """Fetch definitions. That locks their tables, so it waits and gives way as audits do."""
+        connection, cost = self.connection, self.connection.cost
+        try:
+            with connection.reading(Limits()):
+                (rows,) = connection.run([template.format(*map(quote, values))])
+        finally:
+            connection.cost = cost  # the catalog is not billed
+        return [] if isinstance(rows, StatementError) else rows
 
     def stamp(self, name: TableName, limits: Limits) -> Stamp | None:
         relation = self._relations.get(name)
@@ -85,6 +109,8 @@ class PostgresWatcher(Watcher[PostgresConnection]):
             return None
         parts = {str(part): f"{rows}:{total}" for part, rows, total in groups}
         rows, shape = sum(rows for _, rows, _ in groups), digest(relation.shape, self._types)
+        if expressions := self._expressions.get((name.schema, name.table)):
+            shape = digest(shape, expressions)
         if relation.has_partitions:
             return Stamp(shape, parts, rows)
         return Stamp(digest(shape, parts), rows=rows)
@@ -96,7 +122,7 @@ class PostgresWatcher(Watcher[PostgresConnection]):
         self, name: TableName, parts: Sequence[str], changed: Sequence[str]
     ) -> tuple[Table, Table] | None:
         """By their bounds: grants are often on the parent alone, and `tableoid` prunes nothing."""
-        bounds = [bound for (bound,) in self.connection.ask(_BOUNDS, (list(changed),))]
+        bounds = [bound for (bound,) in self._deparsed(_BOUNDS, list(changed))]
         if len(bounds) < len(changed) or not all(bounds):
             return None
         try:

@@ -12,13 +12,12 @@ from ..connection import APPLICATION
 from ..errors import PipelieError
 from .errors import refused
 
+# TIMEZONE and WEEK_START stay, so that a filter or a view means what it does in the user's client.
 _SESSION = {
     "QUERY_TAG": APPLICATION,
-    "TIMEZONE": "UTC",
     "QUOTED_IDENTIFIERS_IGNORE_CASE": False,
     "ABORT_DETACHED_QUERY": True,  # so that a killed process stops paying
     "CLIENT_TELEMETRY_ENABLED": False,
-    "WEEK_START": 1,
     "TIMESTAMP_NTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF9",  # by default, text drops digits
     "TIMESTAMP_LTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM",
     "TIMESTAMP_TZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM",
