@@ -52,8 +52,8 @@ def reading(url):
             yield connection
 
 
-def sleeping(db):
-    return len(db.execute(f"SELECT pid {OURS} AND wait_event = 'PgSleep'"))
+def waiting(db, event):
+    return len(db.execute(f"SELECT pid {OURS} AND wait_event = '{event}'"))
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_running_statements_give_way_and_then_finish(db, is_borrowed):
     engine = sqlalchemy.create_engine(url, pool_size=1, max_overflow=0)
     with reading(engine if is_borrowed else url) as connection, ThreadPoolExecutor() as pool:
         job = pool.submit(connection.run, [STUCK, STUCK])
-        wait_for(lambda: sleeping(db) == 2)
+        wait_for(lambda: waiting(db, "PgSleep") == 2)
         db.execute("ALTER TABLE t ADD note text DEFAULT 'new'")
         assert job.result() == [[(200, None)]] * 2
     engine.dispose()
@@ -200,6 +200,6 @@ def test_a_killed_audit_leaves_no_query_behind(db):
     with subprocess.Popen(
         [sys.executable, "-m", "pipelie_sql", "audit", "v", "--url", db.url]
     ) as p:
-        wait_for(lambda: sleeping(db))
+        wait_for(lambda: waiting(db, "PgSleep"))
         p.kill()
-    wait_for(lambda: not sleeping(db))
+    wait_for(lambda: not waiting(db, "PgSleep"))

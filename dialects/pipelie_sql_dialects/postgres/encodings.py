@@ -35,7 +35,8 @@ class EncodedDialect(PostgresDialect):
         self._spelt = cache(lambda pattern: _ATOM.sub(self._atom, pattern))
 
     def _kept(self, text: str) -> str:
-        return text.encode(self.codec, "ignore").decode(self.codec)
+        """The characters that the encoding has. A codec may swap one for another, such as ¥."""
+        return "".join(c for c in text if c.encode(self.codec, "ignore").decode(self.codec) == c)
 
     def adapted(self, tree: Expr) -> Expr:
         for node in list(tree.find_all(exp.Literal, exp.Anonymous)):
