@@ -46,6 +46,10 @@ class PostgresDialect(Dialect):
             return self.as_text(column)
         return column.ref
 
+    def as_text(self, column: Column) -> Expr:
+        zoned = None if column.kind is Kind.INSTANT else _in_utc(column)
+        return super().as_text(column) if zoned is None else sql.cast(zoned, "text")
+
     def epoch_seconds(self, value: Expr, column: Column) -> Expr:
         return sql.call("DATE_PART", "epoch", value)  # EXTRACT returns a slow numeric
 
@@ -110,3 +114,23 @@ class PostgresDialect(Dialect):
         word = sql.expression("CAST(:id AS BIGINT) >> 4", id=integer)
         bit = sql.expression("1 << CAST(:id & 15 AS INT)", id=integer)
         return repeats_by_bitmap(table, integer, word, bit)
+
+
+def _in_utc(column: Column) -> Expr | None:
+    """A value that holds instants, in a form whose text does not follow the session's zone."""
+    value = column.ref
+    if column.kind is Kind.INSTANT:
+        return sql.call("TIMEZONE", "UTC", value)
+    if column.type_name == "timestamp with time zone[]":
+        each = exp.select(exp.alias_(sql.call("UNNEST", value), "_at"))
+        instants = sql.select({"_utc": sql.call("TIMEZONE", "UTC", exp.column("_at"))}, each)
+        form = sql.call("ARRAY", instants)
+    elif column.type_name == "tstzrange":
+        ends = [sql.call("TIMEZONE", "UTC", sql.call(end, value)) for end in ("LOWER", "UPPER")]
+        flags = [sql.call(flag, value) for flag in ("ISEMPTY", "LOWER_INC", "UPPER_INC")]
+        form = sql.call("ROW", *ends, *flags)
+    elif any(fields := [_in_utc(child) for child in column.children]):
+        form = sql.call("ROW", *(f or c.ref for f, c in zip(fields, column.children, strict=True)))
+    else:
+        return None
+    return sql.when(exp.NullSafeNEQ(this=value, expression=exp.Null()), form)
