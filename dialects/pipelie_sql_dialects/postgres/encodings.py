@@ -4,8 +4,8 @@ Such a database refuses a statement with a character that it lacks, and reads a 
 `\\uXXXX` as a code of its own. So patterns and literals are spelt in what it has.
 """
 
-import codecs
 import re
+from codecs import lookup
 from functools import cache
 
 from sqlglot import exp
@@ -30,13 +30,18 @@ _VALID_UTF8 = (
 class EncodedDialect(PostgresDialect):
     """For LATIN1, WIN1252, EUC_JP and the like."""
 
-    def __init__(self, codec: str) -> None:
-        self.codec = codec
+    def __init__(self, *codecs: str, lacking: str = "") -> None:
+        self._codecs, self._lacking = codecs, lacking
         self._spelt = cache(lambda pattern: _ATOM.sub(self._atom, pattern))
 
     def _kept(self, text: str) -> str:
-        """The characters that the encoding has. A codec may swap one for another, such as ¥."""
-        return "".join(c for c in text if c.encode(self.codec, "ignore").decode(self.codec) == c)
+        """The characters of the text that the encoding has."""
+        return "".join(
+            c
+            for c in text
+            if c not in self._lacking
+            and any(c.encode(codec, "ignore").decode(codec) == c for codec in self._codecs)
+        )
 
     def adapted(self, tree: Expr) -> Expr:
         for node in list(tree.find_all(exp.Literal, exp.Anonymous)):
@@ -117,9 +122,13 @@ def _closed(members: str) -> str:
 def dialect_for(encoding: str) -> PostgresDialect:
     if encoding == "SQL_ASCII":
         return BytesDialect("utf-8")
+    if encoding == "EUC_JP":  # Postgres's has Microsoft's additions and mappings
+        return EncodedDialect("euc_jp", "cp932", lacking="¢£¬‖")
+    if encoding == "EUC_JIS_2004":  # Python's codec of this name has more than the standard
+        return EncodedDialect("shift_jis_2004", lacking="―")
     name = encoding.replace("WIN", "cp").replace("KOI8", "koi8_")
     try:
-        return EncodedDialect(codecs.lookup(name).name)
+        return EncodedDialect(lookup(name).name)
     except LookupError:
         raise PipelieError(f"A database in the encoding {encoding} cannot be read.") from None
 
