@@ -123,7 +123,7 @@ def dialect_for(encoding: str) -> PostgresDialect:
     if encoding == "SQL_ASCII":
         return BytesDialect("utf-8")
     if encoding == "EUC_JP":  # Postgres's has Microsoft's additions and mappings
-        return EncodedDialect("euc_jp", "cp932", lacking="¢£¬‖")
+        return EncodedDialect("euc_jp", "cp932", lacking="\x80¢£¬‖")
     if encoding == "EUC_JIS_2004":  # Python's codec of this name has more than the standard
         return EncodedDialect("shift_jis_2004", lacking="―")
     name = encoding.replace("WIN", "cp").replace("KOI8", "koi8_")
