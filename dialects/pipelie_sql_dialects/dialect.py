@@ -67,6 +67,13 @@ class Dialect(ABC):
             return sql.cast(sql.literal(f"{text}+00:00"), "timestamptz")
         return sql.cast(sql.literal(text), "timestamp")
 
+    def try_cast(self, text: Expr, to: str, valid: str) -> Expr:
+        """The text as this type, or NULL. It never fails.
+
+        Text that matches the pattern `valid` is cast. Other text may be, if the warehouse can.
+        """
+        return exp.TryCast(**sql.cast(text, to).args, requires_string=True)
+
     def is_finite(self, double: Expr) -> Expr:
         """False for NaN, whether the engine sorts it last or compares it with nothing."""
         return sql.expression("ABS(:x) <= :largest", x=double, largest=LARGEST_DOUBLE)

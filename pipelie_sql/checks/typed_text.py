@@ -1,7 +1,4 @@
-"""Text columns that hold numbers or dates, read as such, so that their type's checks apply.
-
-No cast here can fail: a pattern first turns into NULL whatever the cast would refuse.
-"""
+"""Text columns that hold numbers or dates, read as such, so that their type's checks apply."""
 
 import re
 from dataclasses import dataclass, field
@@ -26,7 +23,7 @@ PHONE_DIGITS = 9  # most being this long, they are phones or accounts whatever t
 # The bounds keep a double from overflowing.
 _NUMBER = "^ *[-+]?([0-9]{1,60}([.][0-9]{0,60})?|[.][0-9]{1,60})([eE][-+]?[0-9]{1,2})? *$"
 # As `shapes.format_of` has it. A word at the end may be PM, so then only the date is read.
-_ISO_TIME = re.compile("9999-9-9[a ]9:9(?P<seconds>:9)?( ?Z|a)?")
+_ISO_TIME = re.compile("9999-9-9[a ]9:9(?P<seconds>:9)?(?P<zone> ?Z|a)?")
 
 
 @dataclass(frozen=True)
@@ -54,12 +51,9 @@ def typed_columns(subject: Subject) -> Asking[tuple[Column, ...]]:
     return tuple(filter(None, found))
 
 
-def _typed(column: Column, kind: Kind, text: Expr, type_name: str) -> Typed:
-    return Typed(column.path, kind, type_name, column.dialect, cast=sql.cast(text, type_name))
-
-
-def _only(column: Column, pattern: str) -> Expr:
-    return sql.when(column.matches(pattern), column.text)
+def _typed(column: Column, kind: Kind, text: Expr, type_name: str, valid: str) -> Typed:
+    cast = column.dialect.try_cast(text, type_name, valid)
+    return Typed(column.path, kind, type_name, column.dialect, cast=cast)
 
 
 def _as_number(column: Column, text: Text, is_identifier: bool) -> Typed | None:
@@ -68,7 +62,9 @@ def _as_number(column: Column, text: Text, is_identifier: bool) -> Typed | None:
         return None
     if _is_code(column, text, is_identifier):
         return None
-    return _typed(column, Kind.FLOAT, sql.call("TRIM", _only(column, _NUMBER)), "double")
+    # Some warehouses would also read NaN, which is a placeholder here, and 0x1F and 1_000.
+    digits = sql.when(column.matches("^[-+0-9.eE ]+$"), column.text)
+    return _typed(column, Kind.FLOAT, digits, "double", _NUMBER)
 
 
 def _is_code(column: Column, text: Text, is_identifier: bool) -> bool:
@@ -91,38 +87,47 @@ def _as_time(column: Column, text: Text) -> Typed | None:
         return None
     ((main, _),) = formats.most_common(1)
     if iso := _ISO_TIME.fullmatch(main):
-        return _as_timestamp(column, has_seconds=bool(iso["seconds"]))
-    if re.match("9999[-/.]9[-/.]9", main):
-        return _as_date(column, "ymd")
+        return _as_timestamp(column, bool(iso["seconds"]), bool(iso["zone"]))
+    if main == "9999-9-9":
+        return _as_date(column, column.text)
     is_day_first, is_month_first = (text.share(m) > 0 for m in ("day_first", "month_first"))
+    if re.match("9999[-/.]9[-/.]9", main):
+        return _as_date(column, _reordered(column, r"\1-\2-\3"))
     if re.match("9[-/.]9[-/.]9999", main) and is_day_first != is_month_first:
-        return _as_date(column, "dmy" if is_day_first else "mdy")
+        return _as_date(column, _reordered(column, r"\3-\2-\1" if is_day_first else r"\3-\1-\2"))
     return None
 
 
-def _as_date(column: Column, order: str) -> Typed:
-    """A time of day after the date is dropped."""
-    real = _only(column, f"^{dates.real_day(order)}([T, ].*)?$")
-    parts = f"^([0-9]+){dates.SEPARATOR}([0-9]+){dates.SEPARATOR}([0-9]+).*$"
-    iso = "-".join(f"\\{order.index(part) + 1}" for part in "ymd")
-    return _typed(column, Kind.DATE, column.dialect.replace_all(real, parts, iso), "date")
+def _reordered(column: Column, order: str) -> Expr:
+    """The three numbers of a date in this order. A time of day after them is dropped."""
+    numbers = f"^([0-9]+){dates.SEPARATOR}([0-9]+){dates.SEPARATOR}([0-9]+).*$"
+    return column.dialect.replace_all(column.text, numbers, order)
 
 
-def _as_timestamp(column: Column, has_seconds: bool) -> Typed:
+def _as_date(column: Column, iso: Expr) -> Typed:
+    return _typed(column, Kind.DATE, _dated(iso), "date", f"^ *{dates.REAL_DAY} *$")
+
+
+def _as_timestamp(column: Column, has_seconds: bool, is_zoned: bool) -> Typed:
     """To the second. A time without a zone is taken as UTC."""
-    seconds = ":[0-5][0-9]([.][0-9]+)?" if has_seconds else ""
-    real = _only(column, f"^{dates.ISO_DAY}[T ]{dates.HOUR_AND_MINUTE}{seconds}{dates.ZONE}?$")
-    wall = "SUBSTRING(:real, 1, 19)" if has_seconds else "SUBSTRING(:real, 1, 16) || :zero"
-    digits = column.dialect.replace_all(column.text, "^.{16}[^-+]*|:", "")
-    spelt = sql.expression(
-        f"{wall} || CASE WHEN :has_offset THEN :offset ELSE :utc END",
-        real=real,
-        zero=":00",
-        utc="+00:00",
-        # An offset would push year 1 or 9999 out of some warehouses' range.
+    template = "SUBSTRING(:text, 1, 19)" if has_seconds else "SUBSTRING(:text, 1, 16) || :zero"
+    wall = sql.expression(template, text=_dated(column.text), zero=":00")
+    valid = f"^{dates.REAL_DAY}[T ]{dates.HOUR_AND_MINUTE}:[0-5][0-9]"
+    if not is_zoned:
+        return _typed(column, Kind.TIMESTAMP, wall, "timestamp", f"{valid}$")
+    replace_all = column.dialect.replace_all
+    digits = sql.expression(":x || '00'", x=replace_all(column.text, "^.{16}[^-+]*|:", ""))
+    zoned = sql.expression(
+        ":wall || CASE WHEN :has_offset THEN :offset ELSE :utc END",
+        wall=wall,
+        # An offset would push a sentinel of year 1 or 9999 off its day.
         has_offset=column.matches("^[12].{15}.*[-+]"),
-        offset=column.dialect.replace_all(
-            sql.expression(":digits || '00'", digits=digits), "^(...)(..).*$", r"\1:\2"
-        ),
+        offset=replace_all(digits, "^(...)(..).*$", r"\1:\2"),
+        utc="+00:00",
     )
-    return _typed(column, Kind.INSTANT, spelt, "timestamptz")
+    return _typed(column, Kind.INSTANT, zoned, "timestamptz", f"{valid}{dates.OFFSET}$")
+
+
+def _dated(text: Expr) -> Expr:
+    """Some warehouses would also read a word or a bare number as a time."""
+    return sql.expression("CASE WHEN :text LIKE '____-%' THEN :text END", text=text)

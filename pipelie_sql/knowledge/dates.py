@@ -28,22 +28,12 @@ NO_SUCH_CLOCK = (
     "((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])"
     "|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9])))"
 )
-ZONE = "( ?(Z|z|UTC|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?))"
-
-
-def real_day(order: str = "ymd", separator: str = SEPARATOR) -> str:
-    """A day of the calendar, with its year, month and day in this order."""
-    return _written(_REAL_DAYS, order, separator)
+OFFSET = "[-+](0[0-9]|1[0-4]):[0-5][0-9]"
+REAL_DAY = f"({'|'.join('-'.join(day) for day in _REAL_DAYS)})"  # year first
+ISO_DAY = REAL_DAY.replace("0?", "0")
 
 
 def past_months_end(order: str) -> str:
-    """A day such as 31 April, or 29 February of a common year."""
-    return _written(PAST_MONTHS_END, order, SEPARATOR)
-
-
-def _written(days: tuple[tuple[str, str, str], ...], order: str, separator: str) -> str:
-    ways = (separator.join(day["ymd".index(part)] for part in order) for day in days)
+    """A day such as 31 April or 29 February of a common year, in an order such as `dmy`."""
+    ways = (SEPARATOR.join(day["ymd".index(part)] for part in order) for day in PAST_MONTHS_END)
     return f"({'|'.join(ways)})"
-
-
-ISO_DAY = real_day(separator="-").replace("0?", "0")

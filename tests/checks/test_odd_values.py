@@ -115,5 +115,5 @@ def test_the_patterns_of_days_agree_with_the_calendar():
         exists = 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]
         iso = f"{year:04}-{month:02}-{day:02}"
         assert bool(re.fullmatch(dates.ISO_DAY, iso)) == exists
-        assert bool(re.fullmatch(dates.real_day("dmy"), f"{day}.{month}.{year:04}")) == exists
+        assert bool(re.fullmatch(dates.REAL_DAY, f"{year:04}-{month}-{day}")) == exists
         assert bool(re.search(patterns.NUMERIC_MARKS["no_such_day"], iso)) != exists

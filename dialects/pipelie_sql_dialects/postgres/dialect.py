@@ -10,6 +10,7 @@ from ..dialect import Dialect, repeats_by_bitmap
 from ..sql import Expr
 from ..types import Column, Kind, Table
 
+_GUARDED = "guarded"  # in a node's meta: a cast behind a pattern, which is slow
 _PLAIN_TEXT = ("text", "character varying")
 # Beyond the kinds that checks understand, these can be hashed and sorted as they are.
 _COMPARABLE = ("bytea", "interval", "time without time zone", "inet", "cidr", "jsonb", "oid")
@@ -34,6 +35,19 @@ class PostgresDialect(Dialect):
         "uuid": Kind.UUID,
         "record": Kind.STRUCT,
     }
+
+    def adapted(self, tree: Expr) -> Expr:
+        casts = [cast for cast in tree.find_all(exp.Cast) if cast.meta_get(_GUARDED)]
+        for select in {id(cast.parent_select): cast.parent_select for cast in casts}.values():
+            if select and not select.is_star and not select.args.get("joins"):
+                _compute_once(select, [cast for cast in casts if cast.parent_select is select])
+        return tree
+
+    def try_cast(self, text: Expr, to: str, valid: str) -> Expr:
+        """Before version 16, only a pattern can tell what a cast would refuse."""
+        cast = sql.cast(sql.when(self.matches(text, valid), text), to)
+        cast.meta[_GUARDED] = True
+        return cast
 
     def comparable(self, column: Column) -> Expr:
         if column.collated:
@@ -134,3 +148,17 @@ def _in_utc(column: Column) -> Expr | None:
     else:
         return None
     return sql.when(exp.NullSafeNEQ(this=value, expression=exp.Null()), form)
+
+
+def _compute_once(select: exp.Select, values: Sequence[Expr]) -> None:
+    """Move values that recur to a lateral subquery: Postgres would compute each at every use."""
+    distinct = list(dict.fromkeys(values))
+    if len(distinct) == len(values):
+        return
+    outputs = sql.numbered("_typed", [value.copy() for value in distinct])
+    names = dict(zip(distinct, outputs, strict=True))
+    for value in values:
+        value.replace(exp.column(names[value]))
+    # The OFFSET keeps the planner from copying the values back.
+    row = exp.select(*(exp.alias_(value, name) for name, value in outputs.items())).offset(0)
+    select.append("joins", exp.Join(this=exp.Lateral(this=sql.subquery(row, "_typed"))))
