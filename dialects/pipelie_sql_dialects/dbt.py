@@ -20,6 +20,8 @@ class Adapter:
     # the reason why text cannot be checked.
     columns: str
     rolls_back: bool = False  # a failed hook undoes the build
+    persists_docs: bool = True  # a failing hook does too, since they may carry policy tags
+    staging_tables: str | None = None  # names that may be dbt's copies of new rows, if those last
     slow_trim: bool = False  # a pattern finds padded tokens faster than trimming does
     slow_to_plan: bool = False  # so text columns are stacked, and each screen stands once
     max_rows: int = 0  # by default, the most that the hook reads; 0 is no limit

@@ -17,6 +17,7 @@ from ..dbt_run import accepted, coverage
 from ..dbt_run.artifacts import Run, load_run
 from ..dbt_run.coverage import AUDITED, MISSED, OFF, STOPPED, Model
 from ..dbt_run.joins import declared_joins
+from ..dbt_run.log import refuse_stale
 from ..dbt_run.profiles import target_and_url
 from ..dbt_run.summaries import failed_report, read_summaries
 from ..examine import Progress
@@ -24,8 +25,10 @@ from ..execute import Executor
 from ..findings import NotChecked, Report
 from ..measures import aggregates
 from ..measures.base import Scope
+from ..report.alerts import failure
 from ..state import baseline as baselines
 from ..state.history import History, open_history, queries
+from ..state.history.names import Names
 from ..sweeping.request import Request, Target
 from ..sweeping.result import Sweep
 from ..sweeping.runner import run_sweep
@@ -62,11 +65,17 @@ def dbt(
 ) -> DbtSweep:
     """Audit what the last dbt run built. Each option of the command is a keyword of the same name.
 
-    A model that cannot be audited is in the result. Wrong usage, or no connection, raises
-    `PipelieError`.
+    A model that cannot be audited is in the result. Wrong usage, no connection, or a build that
+    died before it wrote its results raises `PipelieError`.
     """
     request, settings = prepare(command="dbt", **keywords)
-    run = load_run(_path(project_dir), _path(target_path))
+    try:
+        run = load_run(_path(project_dir), _path(target_path))
+        refuse_stale(run, _path(log_path))
+    except PipelieError as error:  # no model is known, so there is nothing to record
+        unheard = [to.name for to in request.destinations if not to.send(failure(str(error)))]
+        lost = [f"The alert to {name} was not delivered." for name in unheard]
+        raise PipelieError("\n".join([str(error), *lost])) from None
     chosen = run.selected([select] if isinstance(select, str) else list(select or ()))
     summaries = read_summaries(run, _path(log_path), version())
     models = [coverage.triaged(run, id_, summaries.get(id_)) for id_ in chosen]
@@ -79,7 +88,7 @@ def dbt(
         aim = _Aim(run, warehouse, request, settings)
         targets = [aimed for model in models if (aimed := aim.at(model))]
         if target:
-            _refuse_other_target(history, target, targets)
+            _refuse_other_target(history, warehouse, target, targets)
             targets = [replace(aimed, memories={_TARGET: target}) for aimed in targets]
         swept = run_sweep(history, [(warehouse, targets)], request, progress)
     reports = {report.table: report for report in swept.tables}
@@ -98,11 +107,14 @@ def _path(place: Place) -> Path | None:
     return None if place is None else Path(place)
 
 
-def _refuse_other_target(history: History, target: str, targets: list[Target]) -> None:
-    """Two targets may name their tables alike, and one's rows are no norm for the other's."""
+def _refuse_other_target(
+    history: History, warehouse: Warehouse, target: str, targets: list[Target]
+) -> None:
+    """Two targets may build the same table, and one's rows are no norm for the other's."""
     with history.reading() as db:
         known = queries.memories_by_table(db, _TARGET)
-    for name in (str(each.name) for each in targets):
+        names = Names(db, warehouse.identity)
+    for name in (names.of(str(each.name)) for each in targets):
         if known.get(name, target) != target:
             raise PipelieError(
                 f"This history knows {name} from the dbt target {known[name]}. "
@@ -128,12 +140,13 @@ class _Aim:
             model.fate, model.reason = OFF, "pipelie.toml skips it"
         elif not name and not model.reason:
             model.fate, model.reason = MISSED, f"{relation} is not the name of a table"
-        gaps = [NotChecked(None, None, model.reason)] if model.reason else []
-        model.report = Report(str(name or model.unique_id), not_checked=gaps)
-        if model.reason or not name:
+        model.report = Report(str(name or model.unique_id), not_checked=model.gaps)
+        if model.fate == OFF or run.rehearsal or not name:
             return None
         parents = (self._name(p, model.fate == AUDITED) for p in run.parents(model.unique_id))
         sources = {str(parent): None for parent in parents if parent}
+        if model.fate == MISSED:
+            return Target(name, own, sources, model.report, model=model.unique_id)
         if model.fate == STOPPED and model.hook:
             report = failed_report(str(name), model.hook, run.nodes[model.unique_id], run.adapter)
             return Target(name, own, sources, report, model=model.unique_id)

@@ -11,14 +11,14 @@ from .. import dbt_settings
 from ..findings import Severity, is_ignored
 from . import rules, stand_ins
 from .jinja_forms import literal, macro, tag
-from .package import HAND_WRITTEN
+from .package import hand_written
 from .statements import Statements
 from .translate import Translator
 
 _HEADER = "{# Written by `python -m pipelie_sql.dbt_hook`. Do not edit. #}\n"
 _CALLED_BY_HAND = (
     *(dbt_settings.read, dbt_settings.mode_of, rules.screens, rules.outcomes, rules.rows_where),
-    *(stand_ins.not_checked, is_ignored),
+    *(rules.is_accepted, stand_ins.not_checked, is_ignored),
 )
 
 
@@ -39,7 +39,7 @@ def generated_macros() -> str:
         adapter = import_module(f"pipelie_sql_dialects.{name}.dbt").ADAPTER
         macros.append(_returning(f"{name}__warehouse", _warehouse(adapter)))
     body = "\n".join([*macros, *(text for _, text in sorted(translator.macros.items()))])
-    digest = hashlib.sha256((body + HAND_WRITTEN.read_text("utf-8")).encode()).hexdigest()[:10]
+    digest = hashlib.sha256((body + hand_written()).encode()).hexdigest()[:10]
     return "\n".join([_HEADER, _returning("version", digest), body])
 
 
@@ -59,6 +59,7 @@ def _warehouse(adapter: Adapter) -> dict[str, Any]:
             types[f"{type_name.lower()} collated"] = [*statements.forms(type_name, True), repeat]
     return {
         "rolls_back": adapter.rolls_back,
+        "persists_docs": adapter.persists_docs,
         "max_rows": adapter.max_rows,
         "max_bytes": adapter.max_bytes,
         "quoting": statements.quoting(),
@@ -67,6 +68,7 @@ def _warehouse(adapter: Adapter) -> dict[str, Any]:
         "sql": {
             "columns": adapter.columns,
             "size": adapter.size,
+            "staging_tables": adapter.staging_tables,
             **templates,
             **{name: text for text, name in repeats.items()},
         },

@@ -5,8 +5,12 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "dbt_package"
 GENERATED = PACKAGE / "macros" / "generated.sql"
-HAND_WRITTEN = PACKAGE / "macros" / "audit.sql"
+HAND_WRITTEN = (PACKAGE / "macros" / "audit.sql", PACKAGE / "macros" / "finish.sql")
 NAME = "pipelie_sql"
+
+
+def hand_written() -> str:
+    return "".join(file.read_text("utf-8") for file in HAND_WRITTEN)
 
 
 def version() -> str:

@@ -14,11 +14,12 @@ from pipelie_sql_dialects.types import NUMBERS, Kind
 
 from ..checks import clock_in_disguise, degenerate, duplicate_rows, parse_carnage, placeholders
 from ..checks.absent import placeholder_text
-from ..findings import NotChecked, Severity
+from ..findings import NotChecked, Severity, is_ignored
 from ..knowledge import roles, shapes
 from ..measures.base import Scope
 from ..measures.numbers import QUANTILES
 from ..measures.text import MARKS
+from ..size import RETURNS_AT, has_grown
 from .stand_ins import identity, macros, one_of
 
 FIRST_ROWS = 100_000
@@ -78,6 +79,20 @@ def outcomes(model: Any) -> Outcomes:
             yield from _epoch(model, column)
 
 
+def is_accepted(finding: Any) -> bool:
+    """Whether the baseline covers it. The hook may read only the first rows, so shares compare."""
+    line, weights, now = (
+        macros.acceptance(finding.fingerprint),
+        macros.constants().weights,
+        finding.evidence,
+    )
+    if not line or weights[line["severity"]] < weights[finding.severity]:
+        return False
+    if not (now.get("rows") and line.get("rows")):
+        return True
+    return not has_grown(now["rows"], now.get("share"), line["rows"], line.get("share"), RETURNS_AT)
+
+
 def _is_named_in(where: str, column: Any) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(column.name.lower())}(?!\w)", where))
 
@@ -128,7 +143,9 @@ def _surplus(model: Any, columns: Any) -> Any:
 
 
 def _placeholders(model: Any, column: Any) -> Outcomes:
-    if macros.is_hidden(model, placeholders.TEXT.found(column, "")):
+    most = column.screened["placeholders"]  # the survey can only clear some of them
+    at_worst = placeholders.TEXT.found(column, "", rows=most, share=most / model.first_rows)
+    if is_ignored(at_worst, model.settings.ignore) or is_accepted(at_worst):
         return  # the survey is the hook's dearest statement
     common = _common_count(SimpleNamespace(sample_rows=model.first_rows))
     holes = dict(column, source=macros.first(model, model.first_rows), common=common)

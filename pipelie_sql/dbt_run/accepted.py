@@ -1,9 +1,14 @@
 """Accepted findings, kept by a model's unique id so that they hold on every target."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..state.baseline import Baseline
+from ..dbt_hook.jinja_forms import literal
+from ..findings import qualifier
+from ..state.baseline import Acceptance, Baseline
 from ..state.files import write_atomically
+from ..state.history.names import own_name
 from .artifacts import Run
 
 MACRO_FILE = "pipelie_accepted.sql"
@@ -13,9 +18,10 @@ def refresh_macro(run: Run, path: Path) -> Path | None:
     """Jinja reads no file, so the hook gets the baseline as a macro. None if that was current."""
     file: Path = run.folder / run.setting("macro-paths", ["macros"])[0] / MACRO_FILE
     lines = []
-    for name, entry in sorted(Baseline(path, must_exist=False).entries.items()):
-        members = "".join(f"      {line.name!a}: {line.severity.value!a},\n" for line in entry)
-        lines.append(f"    {name.replace(chr(34), '').lower()!a}: {{\n{members}    }},\n")
+    for name, entry in sorted(_for_the_hook(Baseline(path, must_exist=False)).items()):
+        sizes = {key: {"severity": x.severity, **x.size.to_dict()} for key, x in entry.items()}
+        members = "".join(f"      {key!a}: {literal(sizes[key])},\n" for key in sorted(sizes))
+        lines.append(f"    {name!a}: {{\n{members}    }},\n")
     text = (
         "{# Written from the baseline by `pipelie-sql dbt`. Do not edit. #}\n"
         f"{{% macro pipelie_accepted() %}}\n  {{% do return({{\n{''.join(lines)}  }}) %}}\n"
@@ -26,3 +32,28 @@ def refresh_macro(run: Run, path: Path) -> Path | None:
         return None
     write_atomically(file, text)
     return file
+
+
+def _for_the_hook(baseline: Baseline) -> dict[str, dict[str, Acceptance]]:
+    """By model or table, and fingerprint, since the hook knows no warehouse and no segment.
+
+    Where several warehouses accept a finding, the smallest holds: dev hides nothing in prod.
+    """
+    merged: dict[str, dict[str, Acceptance]] = defaultdict(dict)
+    for name, lines in baseline.entries.items():
+        entry = merged[own_name(name).replace('"', "").lower()]
+        for fingerprint, line in _largest(lines).items():
+            entry[fingerprint] = min(line, entry.get(fingerprint, line), key=_allowance)
+    return merged
+
+
+def _largest(lines: Iterable[Acceptance]) -> dict[str, Acceptance]:
+    return {
+        line.name.removesuffix(qualifier(None, line.segment)): line
+        for line in sorted(lines, key=_allowance)
+    }
+
+
+def _allowance(line: Acceptance) -> tuple[int, float, int]:
+    """A line without a size allows any."""
+    return line.severity.weight, line.size.share or float("inf"), line.size.rows or 0

@@ -1,8 +1,10 @@
 """dbt's project file, run results and manifest."""
 
+import math
 import os
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,9 @@ class Run:
     adapter: str
     results: dict[str, dict[str, Any]]  # of models, seeds and snapshots, by unique id
     nodes: dict[str, Node]  # with the sources
+    artifacts: Path  # their folder
+    written: float  # when the results were, in seconds since 1970
+    later_invocation: str | None  # the one that has since rewritten the manifest
 
     @cached_property
     def tests(self) -> dict[str, list[Node]]:
@@ -35,6 +40,11 @@ class Run:
         for node in self.nodes.values():
             attached[node.get("attached_node") or ""].append(node)
         return attached
+
+    @property
+    def rehearsal(self) -> str | None:
+        """The option, if any, with which dbt built only some rows."""
+        return next((flag for flag in ("empty", "sample") if self.arguments.get(flag)), None)
 
     def setting(self, name: str, default: Any = None) -> Any:
         return rendered(self.project.get(name, default), name, self.arguments.get("vars"))
@@ -100,12 +110,32 @@ def load_run(project_dir: Path | None, target_path: Path | None) -> Run:
             raise PipelieError(f"The manifest has changed, and lacks {unknown[0]}. Run dbt again.")
         invocation_id = results["metadata"]["invocation_id"]
         adapter = manifest["metadata"]["adapter_type"]
-    except (KeyError, TypeError, AttributeError) as error:
+        written = _written(results)
+        is_later = _written(manifest) > written
+        rewriter = manifest["metadata"].get("invocation_id")
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise PipelieError(
             f"The artifacts in {target} are not as dbt 1.8 and later write them ({error}). "
             "Run `dbt build` again."
         ) from None
-    return Run(folder, project, invocation_id, results["args"], adapter, built, nodes)
+    later = rewriter if is_later and rewriter != invocation_id else None
+    return Run(
+        folder,
+        project,
+        invocation_id,
+        results["args"],
+        adapter,
+        built,
+        nodes,
+        target,
+        written,
+        later,
+    )
+
+
+def _written(artifact: dict[str, Any]) -> float:
+    stated = artifact["metadata"].get("generated_at")
+    return datetime.fromisoformat(stated).timestamp() if stated else math.inf
 
 
 def _artifact(path: Path) -> dict[str, Any]:

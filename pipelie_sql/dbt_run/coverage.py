@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .. import dbt_settings
-from ..findings import Report
+from ..findings import NotChecked, Report
 from ..phrasing import counted, listed
 from .artifacts import Run
 from .summaries import Summary
@@ -29,6 +29,13 @@ class Model:
     report: Report = field(default_factory=lambda: Report(""))
 
     @property
+    def gaps(self) -> list[NotChecked]:
+        """A failure stands apart, so that it is news of a model that was being skipped."""
+        has_failed = self.fate == MISSED and self.status not in ("success", "skipped")
+        part = "build" if has_failed else None
+        return [NotChecked(None, part, self.reason)] if self.reason else []
+
+    @property
     def is_capped(self) -> bool:
         return any(gap.column is gap.check is None for gap in self.report.not_checked)
 
@@ -48,16 +55,15 @@ def triaged(run: Run, unique_id: str, hook: Summary | None) -> Model:
     node, result = run.nodes[unique_id], run.results[unique_id]
     settings = dbt_settings.read(node, run.tests[unique_id])
     model = Model(unique_id, node["name"], result["status"], settings, hook)
-    shortcut = next((flag for flag in ("empty", "sample") if run.arguments.get(flag)), None)
     if settings.mode == "off":
         model.fate, model.reason = OFF, "pipelie_mode is off"
     elif not run.relation(unique_id):
         model.fate, model.reason = OFF, "it is ephemeral"
     elif settings.problem:
         model.fate, model.reason = MISSED, settings.problem.rstrip(".")
-    elif shortcut:
-        model.fate, model.reason = MISSED, f"dbt ran with --{shortcut}"
-    elif hook and hook["failed"]:
+    elif run.rehearsal:
+        model.fate, model.reason = MISSED, f"dbt ran with --{run.rehearsal}"
+    elif hook and hook["failed"] and not hook["problem"]:
         model.fate = STOPPED
     elif "pipelie-sql stopped" in (result.get("message") or ""):
         model.fate = MISSED

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from pipelie_sql_dialects.errors import PipelieError
 from ..dbt_settings import Node
 from ..findings import Finding, NotChecked, Report
 from .artifacts import Run
+from .log import log_files
 
 Summary = dict[str, Any]
 _LINE = re.compile(r"pipelie-sql summary ([0-9a-f]{32}) (\{.*\})")
@@ -23,10 +25,8 @@ _LINE = re.compile(r"pipelie-sql summary ([0-9a-f]{32}) (\{.*\})")
 
 def read_summaries(run: Run, log_path: Path | None, version: str) -> dict[str, Summary]:
     """By unique id. A line in which dbt has masked a secret fails its checksum, and is left out."""
-    usual = [run.arguments.get("log_path"), run.folder / run.setting("log-path", "logs")]
-    folders = {Path(folder).resolve() for folder in ([log_path] if log_path else usual) if folder}
     summaries = {}
-    for file in sorted(file for folder in folders for file in folder.glob("dbt.log*")):
+    for file in chain(*log_files(run, log_path)):
         for checksum, payload in _lines(file, run.invocation_id):
             if hashlib.md5(payload.encode(), usedforsecurity=False).hexdigest() == checksum:
                 summary = json.loads(payload)
@@ -52,7 +52,7 @@ def _lines(file: Path, invocation_id: str) -> Iterator[tuple[str, str]]:
 
 def failed_report(table: str, summary: Summary, node: Node, dialect: str) -> Report:
     """Of a model that the hook stopped. Once that is rolled back, only its query has the rows."""
-    findings = list(map(Finding.from_dict, summary["findings"]))
+    findings = list(map(Finding.from_dict, summary["findings"] + summary["accepted"]))
     note = "Stopped by the hook, with the bad data live"
     if summary["rolled_back"]:
         note, query = "Stopped by the hook, and rolled back", _query(node, dialect)

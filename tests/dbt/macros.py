@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from jinja2 import StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
-from pipelie_sql.dbt_hook.package import GENERATED, HAND_WRITTEN
+from pipelie_sql.dbt_hook.package import GENERATED, hand_written
 from pipelie_sql.sources import open_table
 
 JINJA = SandboxedEnvironment(
@@ -38,7 +38,7 @@ def throw(error):
 
 @cache
 def _package():
-    return JINJA.from_string(GENERATED.read_text("utf-8") + HAND_WRITTEN.read_text("utf-8"))
+    return JINJA.from_string(GENERATED.read_text("utf-8") + hand_written())
 
 
 def macros(**context):
@@ -66,6 +66,9 @@ class Relation(SimpleNamespace):
     def __str__(self):
         return self.text
 
+    def incorporate(self, path=(), **changes):
+        return Relation(**vars(self) | dict(path) | changes)
+
 
 def node(name="orders", meta=None, columns=None, **config):
     return {
@@ -85,12 +88,18 @@ def generic_test(name, config=None, **arguments):
     }
 
 
-def run_hook(warehouse, table, model=None, tests=(), accepted=None, env=None, adapter=None):
-    """The hook's logged summary, with its `error`, its `warnings` and the `sent` statements."""
+def run_hook(
+    warehouse, table, model=None, tests=(), accepted=None, env=None, adapter=None, **arguments
+):
+    """The hook's logged summary, with its `error`, its `warnings` and the `sent` statements.
+
+    `steps` is what else it made dbt do, and `arguments` are those of the dbt command.
+    """
     with open_table(table, warehouse.url) as (_, described):
         text = described.dialect.render(described.relation)
     database, schema, identifier = described.name.parts
-    run = {"error": None, "warnings": [], "sent": []}
+    run = {"error": None, "warnings": [], "sent": [], "steps": []}
+    results, step = {}, run["steps"].append
 
     def execute(statement, auto_begin, fetch):
         run["sent"].append(statement)
@@ -103,7 +112,26 @@ def run_hook(warehouse, table, model=None, tests=(), accepted=None, env=None, ad
         if line.startswith("pipelie-sql summary"):
             run.update(json.loads(line.split(" ", 3)[3]))
 
+    def render(text):
+        wrapper = {"checks": package["audit"], "pipelie_sql": package, "this": "this"}
+        return JINJA.from_string(text).render(wrapper)
+
+    def run_hooks(hooks, inside_transaction):
+        for hook in hooks:
+            if hook["transaction"] == inside_transaction and (text := render(hook["sql"])):
+                step(text)
+
     package = macros(
+        render=render,
+        run_hooks=run_hooks,
+        statement=lambda auto_begin, caller: step(caller()) or "",
+        store_result=lambda name, response: results.update({name: {"response": response}}),
+        load_result=lambda name: results.pop(name, None),
+        persist_docs=lambda relation, model: step(f"tag {relation.type}"),
+        apply_grants=lambda relation, grants, revoke: step("revoke" if revoke else "grant"),
+        should_revoke=lambda relation, is_replaced: not is_replaced,
+        should_full_refresh=lambda: False,
+        config=(model or node())["config"],
         execute=True,
         model=model or node(),
         this=Relation(database=database, schema=schema, identifier=identifier, text=text),
@@ -112,6 +140,8 @@ def run_hook(warehouse, table, model=None, tests=(), accepted=None, env=None, ad
         adapter=SimpleNamespace(
             type=lambda: adapter or warehouse.engine,
             execute=execute,
+            commit=lambda: step("commit"),
+            drop_relation=lambda relation: step(f"drop {relation.identifier}"),
             disable_transactions=lambda: False,
         ),
         exceptions={
@@ -121,7 +151,7 @@ def run_hook(warehouse, table, model=None, tests=(), accepted=None, env=None, ad
         },
         flags={"EMPTY": False},
         invocation_id="run",
-        invocation_args_dict={},
+        invocation_args_dict=arguments,
         env_var=(env or {}).get,
         log=log,
         tojson=json.dumps,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,13 @@ def write_run(nodes, adapter="duckdb", outcome=None, **arguments):
     }
     Path("target/manifest.json").write_text(json.dumps(manifest))
     Path("target/run_results.json").write_text(json.dumps(results))
+
+
+def log_summary(summary, mask="no secret"):
+    payload = json.dumps(summary)
+    line = f"pipelie-sql summary {hashlib.md5(payload.encode()).hexdigest()} {payload}"
+    Path("logs").mkdir(exist_ok=True)
+    Path("logs/dbt.log.1").write_text(f"10:00:00 [debug] {line.replace(mask, '*****')}\n")
 
 
 def built(warehouse, name, values, **settings):
@@ -62,9 +70,7 @@ def test_accepted_findings_follow_the_model_to_another_table_until_they_are_gone
     assert cli("dbt").status == 1
     assert not Path("macros").exists()
     assert cli("dbt", "--accept").status == 0
-    assert (
-        "'degenerate/all_null:fax': 'critical'" in Path("macros/pipelie_accepted.sql").read_text()
-    )
+    assert "degenerate/all_null:fax" in Path("macros/pipelie_accepted.sql").read_text()
     write_run([built(duckdb, "orders", spoilt)])
     assert cli("dbt", "--strict").status == 0
     write_run([built(duckdb, "orders", clean())])
@@ -80,6 +86,15 @@ def test_two_targets_do_not_share_a_history(duckdb, cli):
     assert cli("dbt", "--target", "b", "--state", "sqlite:///b.sqlite").status == 0
 
 
+def test_two_targets_in_two_warehouses_share_one(duckdb, cli):
+    write_run([built(duckdb, "orders", clean())], target="a")
+    Path("prod").mkdir()
+    paths = {"a": duckdb.path, "b": shutil.copy(duckdb.path, "prod")}
+    outputs = {name: {"type": "duckdb", "path": str(path)} for name, path in paths.items()}
+    Path("profiles.yml").write_text(json.dumps({"shop": {"outputs": outputs}}))
+    assert [cli("dbt", "--target", name).status for name in "abab"] == [0] * 4
+
+
 def test_a_stopped_model_is_reported_only_from_an_intact_summary_of_this_run(duckdb, cli):
     write_profile(Path(), duckdb.url, "main")
     table = duckdb.table({"id": range(100), "fax": [None] * 100})
@@ -91,12 +106,9 @@ def test_a_stopped_model_is_reported_only_from_an_intact_summary_of_this_run(duc
         "compiled_code": query,
     }
     write_run([model], outcome={"status": "error", "message": summary["error"]})
-    Path("logs").mkdir()
 
     def logged(mask="no secret", **changes):
-        payload = json.dumps(summary | changes)
-        line = f"pipelie-sql summary {hashlib.md5(payload.encode()).hexdigest()} {payload}"
-        Path("logs/dbt.log.1").write_text(f"10:00:00 [debug] {line.replace(mask, '*****')}\n")
+        log_summary(summary | changes, mask)
         return cli("dbt", "--json")
 
     (finding,) = json.loads(logged().out)["tables"][0]["findings"]

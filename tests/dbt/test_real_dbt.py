@@ -132,7 +132,9 @@ def test_good_models_pass_and_wrong_ones_stop_until_accepted(warehouse, tmp_path
 
     audited(cli, "--accept", "--select", "orders", "--select", "emptied")
     baseline = json.loads((project / "pipelie-sql-baseline.json").read_text())["tables"]
-    assert baseline["model.shop.emptied"] == {"degenerate/all_null:level": "critical"}
+    assert baseline["model.shop.emptied"] == {
+        "degenerate/all_null:level": {"severity": "critical", "rows": 30, "share": 1.0}
+    }
     accepted = run_dbt(project, "run", *again, "-s", "orders", "emptied", "growing")
     assert with_status(accepted, "error") == {"growing"}, accepted.output
     _, _, tables = audited(cli)

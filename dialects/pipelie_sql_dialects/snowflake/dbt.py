@@ -13,5 +13,6 @@ ADAPTER = Adapter(
         "VECTOR",
     ],
     "DESCRIBE TABLE %(relation)s",  # a collation is part of the type
+    persists_docs=False,  # they are only comments, and their SQL differs by kind of table
     max_rows=100_000_000,
 )

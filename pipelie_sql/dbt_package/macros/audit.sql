@@ -5,12 +5,13 @@
 #}
 
 {% macro audit() %}
-  {% if not execute %}{% do return('') %}{% endif %}
+  {% if not execute or pipelie_sql.is_failing() %}{% do return('') %}{% endif %}
   {% set started = modules.datetime.datetime.now() %}
   {% set summary = {
     'version': pipelie_sql.version(), 'invocation_id': invocation_id, 'unique_id': model.unique_id,
     'relation': this | string, 'skipped': none, 'rows': none, 'columns': 0, 'checks_run': [],
-    'findings': [], 'hidden': [], 'not_checked': [], 'notes': [], 'statements': 0,
+    'findings': [], 'hidden': [], 'accepted': [], 'not_checked': [], 'notes': [], 'statements': 0,
+    'problem': none,
   } %}
   {% set subject = pipelie_sql.open_model(summary) %}
   {% if not summary.skipped %}
@@ -19,13 +20,17 @@
   {% endif %}
   {% set stops = not summary.skipped and subject.mode == 'fail'
                  and 'critical' in summary.findings | map(attribute='severity') | list %}
+  {% set warns = summary.not_checked or summary.findings | rejectattr('severity', 'eq', 'info') | list %}
+  {% set fails = true if stops or summary.problem or (warns and pipelie_sql.warnings_fail()) else false %}
+  {% set left = pipelie_sql.hooks_left() if fails else none %}
   {% do summary.update(
-    failed=stops,
-    rolled_back=stops and pipelie_sql.rolls_back(),
+    failed=fails,
+    rolled_back=fails and not left,
     seconds=(modules.datetime.datetime.now() - started).total_seconds() | round(3),
   ) %}
   {% set payload = tojson(summary) %}
   {% do log('pipelie-sql summary ' ~ local_md5(payload) ~ ' ' ~ payload) %}
+  {% if left %}{% do pipelie_sql.finish_build(left) %}{% endif %}
   {% do pipelie_sql.announce(summary) %}
   {% do return('') %}
 {% endmacro %}
@@ -36,12 +41,12 @@
   {% set switch = pipelie_sql.dbt_settings_mode_of(env_var('PIPELIE_MODE', '') or none) %}
   {% if switch == 'off' %}{% do return(summary.update(skipped='PIPELIE_MODE is off')) %}{% endif %}
   {% if switch not in pipelie_sql.constants().modes %}
-    {% do exceptions.raise_compiler_error('pipelie-sql: set PIPELIE_MODE to warn or off, or unset it.') %}
+    {% do return(summary.update(skipped='PIPELIE_MODE is wrong', problem='Set PIPELIE_MODE to warn or off, or unset it.')) %}
   {% endif %}
   {% set tests = graph.nodes.values() | selectattr('attached_node', 'eq', model.unique_id) | list %}
   {% set settings = pipelie_sql.dbt_settings_read(model, tests) %}
   {% if settings.problem %}
-    {% do exceptions.raise_compiler_error('pipelie-sql: ' ~ settings.problem) %}
+    {% do return(summary.update(skipped='a setting is wrong', problem=settings.problem)) %}
   {% endif %}
   {% set reason = pipelie_sql.reason_to_skip(settings, summary) %}
   {% if reason %}{% do return(summary.update(skipped=reason)) %}{% endif %}
@@ -75,10 +80,10 @@
   {% if flags.EMPTY %}{% do return('it was built with --empty') %}{% endif %}
   {% if invocation_args_dict.get('sample') %}{% do return('it was built with --sample') %}{% endif %}
   {% if settings.is_view and not settings.views %}{% do return('it is a view') %}{% endif %}
-  {% if adapter.type() not in pipelie_sql.constants().warehouses %}
+  {% if not pipelie_sql.knows_warehouse() %}
     {% if 'pipelie_sql_warned' not in graph %}{# the one object that all models share #}
       {% do graph.update(pipelie_sql_warned=true) %}
-      {% do exceptions.warn('pipelie-sql does not know ' ~ adapter.type() ~ ', and checks no model.') %}
+      {% do pipelie_sql.not_checked(summary, 'pipelie-sql does not know ' ~ adapter.type() ~ ', and checks no model') %}
     {% endif %}
     {% do return('the hook does not know ' ~ adapter.type()) %}
   {% endif %}
@@ -195,18 +200,15 @@
     {% endif %}
   {% endfor %}
   {% for rank, finding in worst.values() %}
-    {% if pipelie_sql.is_hidden(subject, finding) %}{% do summary.hidden.append(finding.fingerprint) %}
-    {% else %}{% do summary.findings.append(finding) %}
+    {% if pipelie_sql.findings_is_ignored(finding, subject.settings.ignore) %}
+      {% do summary.hidden.append(finding.fingerprint) %}
+    {% elif pipelie_sql.rules_is_accepted(finding) %}
+      {% do summary.hidden.append(finding.fingerprint) %}
+      {% do summary.accepted.append(finding) %}{# whole, so that the command can store its size #}
+    {% else %}
+      {% do summary.findings.append(finding) %}
     {% endif %}
   {% endfor %}
-{% endmacro %}
-
-
-{# Ignored, or accepted as no milder. #}
-{% macro is_hidden(subject, finding) %}
-  {% set known, weights = pipelie_sql.accepted().get(finding.fingerprint), pipelie_sql.constants().weights %}
-  {% if known in weights and weights[known] >= weights[finding.severity] %}{% do return(true) %}{% endif %}
-  {% do return(pipelie_sql.findings_is_ignored(finding, subject.settings.ignore)) %}
 {% endmacro %}
 
 
@@ -219,7 +221,7 @@
   {% if not predicate %}{% do return(true) %}{% endif %}
   {% set rows = finding.evidence.get('rows') or pipelie_sql.rules_rows_where(subject, predicate) %}
   {% set form = 'rows_at_fault_by_window' if ' OVER (' in predicate else 'rows_at_fault' %}
-  {% do finding.evidence.update(rows=rows) %}
+  {% do finding.evidence.update(rows=rows, share='{:.4g}'.format(rows / subject.rows) | float) %}
   {% do finding.update(
     message='{} Affects {:,} of {}{:,} rows.'.format(
       finding.message, rows, 'the first ' if subject.is_capped else '', subject.rows),
@@ -229,28 +231,19 @@
 {% endmacro %}
 
 
-{# `pipelie-sql dbt` writes the baseline into the project as the macro pipelie_accepted. #}
-{% macro accepted() %}
+{# The line that accepts a finding, or none. `pipelie-sql dbt` writes the macro pipelie_accepted. #}
+{% macro acceptance(fingerprint) %}
   {% set lookup = context.get('pipelie_accepted') %}
   {% set baseline = lookup() if lookup else {} %}
   {% set table = [this.database, this.schema, this.identifier] | join('.') | lower %}
-  {% do return(dict(baseline.get(table, {}), **baseline.get(model.unique_id | lower, {}))) %}
-{% endmacro %}
-
-
-{% macro rolls_back() %}
-  {% set hooks = model.config.get('post-hook', []) | rejectattr('transaction') | map(attribute='sql') %}
-  {% do return(
-    pipelie_sql.warehouse().rolls_back
-    and model.config.materialized in ['table', 'incremental', 'snapshot', 'view']
-    and model.config.get('incremental_strategy') != 'microbatch'
-    and 'pipelie_sql.audit' not in hooks | join(' ')
-    and not (adapter.type() == 'duckdb' and adapter.disable_transactions())
-  ) %}
+  {% set line = baseline.get(model.unique_id | lower, {}).get(fingerprint)
+                or baseline.get(table, {}).get(fingerprint) %}
+  {% do return({'severity': line} if line is string else line) %}{# an older file has no sizes #}
 {% endmacro %}
 
 
 {% macro announce(summary) %}
+  {% if summary.problem %}{% do exceptions.raise_compiler_error('pipelie-sql: ' ~ summary.problem) %}{% endif %}
   {% set loud = summary.findings | rejectattr('severity', 'eq', 'info') | sort(attribute='severity') %}
   {% set lines = [] %}
   {% set query = model.get('compiled_code') or '' %}
@@ -258,6 +251,11 @@
                        and model.get('language') == 'sql' and query | length <= 600 %}
   {% for finding in loud %}
     {% do lines.append(finding.severity ~ ' ' ~ finding.fingerprint ~ ': ' ~ finding.message) %}
+    {% set line = pipelie_sql.acceptance(finding.fingerprint) %}
+    {% if line %}
+      {% set size = ', {:,} rows'.format(line.rows) if line.get('rows') else '' %}
+      {% do lines.append('  It is worse than when it was accepted (' ~ line.severity ~ size ~ ').') %}
+    {% endif %}
     {% for name, value in finding.evidence.items() if name in ['values', 'unit'] %}
       {% do lines.append('  ' ~ name | capitalize ~ ': ' ~ value) %}
     {% endfor %}
@@ -273,7 +271,7 @@
     {% if not shows_query %}
       {% do lines.append('For the SQL to find the rows, build with PIPELIE_MODE=warn on a development target.') %}
     {% endif %}
-  {% elif loud %}
+  {% elif loud or summary.failed %}
     {% do lines.append('This data is live in ' ~ summary.relation ~ '.') %}
   {% endif %}
   {% if loud %}
@@ -295,6 +293,11 @@
 
 
 {# SQL, from this warehouse's templates. #}
+
+{% macro knows_warehouse() %}
+  {% do return(adapter.type() in pipelie_sql.constants().warehouses) %}
+{% endmacro %}
+
 
 {% macro warehouse() %}
   {% do return(pipelie_sql[adapter.type() ~ '__warehouse']()) %}

@@ -1,7 +1,7 @@
 {# Written by `python -m pipelie_sql.dbt_hook`. Do not edit. #}
 
 {% macro version() %}
-  {% do return('651804d032') %}
+  {% do return('ced075ef2f') %}
 {% endmacro %}
 
 {% macro constants() %}
@@ -21,6 +21,7 @@
 {% macro bigquery__warehouse() %}
   {% do return({
     'rolls_back': false,
+    'persists_docs': true,
     'max_rows': 0,
     'max_bytes': 10737418240,
     'quoting': {
@@ -52,6 +53,7 @@
     'sql': {
       'columns': "SELECT column_name, data_type, STRPOS(TO_JSON_STRING(c), 'und:ci') > 0 FROM %(database)s.%(schema)s.INFORMATION_SCHEMA.COLUMNS AS c WHERE table_name = %(table_text)s AND is_hidden = 'NO' ORDER BY ordinal_position",
       'size': 'SELECT size_bytes FROM %(database)s.%(schema)s.__TABLES__ WHERE table_id = %(table_text)s',
+      'staging_tables': 'SELECT table_name FROM %(database)s.%(schema)s.INFORMATION_SCHEMA.TABLES WHERE STARTS_WITH(table_name, %(table_text)s)',
       'misformatted': "COUNT(CASE WHEN CASE WHEN %(text)s LIKE '%%,%%' THEN REGEXP_CONTAINS(%(text)s, '^ *[-+]?[.]?[0-9][0-9.,]*([eE][-+]?[0-9]+)? *$') WHEN %(text)s LIKE '_%%-%%__' AND LENGTH(%(text)s) <= 6 THEN REGEXP_CONTAINS(%(text)s, '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$') END THEN 1 END)",
       'filled': 'COUNT(%(ref)s)',
       'placeholders': 'COUNT(CASE WHEN LENGTH(%(text)s) <= 36 AND (LOWER(TRIM(%(text)s, (\' \' || CHR(9) || CHR(13) || CHR(10) || \'{}[]()<>"\\\'*#.?_-\\\\/\'))) IN (\'\', \'n/a\', \'n.a\', \'n/d\', \'na\', \'nan\', \'nat\', \'null\', \'nul\', \'undefined\', \'missing\', \'unknown\', \'unk\', \'unspecified\', \'not available\', \'unavailable\', \'not specified\', \'not provided\', \'not known\', \'not set\', \'no data\', \'no value\', \'tbd\', \'tba\', \'tbc\', \'todo\', \'fixme\', \'placeholder\', \'xxxx\', \'xxxxx\', \'value!\', \'ref!\', \'div/0!\', \'num!\', \'object object\', \'lorem ipsum\', \'0000-00-00\', \'0000-00-00 00:00:00\', \'null!\', \'system.dbnull\', \'hive_default_partition\', \'00000000-0000-0000-0000-000000000000\', \'ffffffff-ffff-ffff-ffff-ffffffffffff\', \'none\', \'nil\', \'empty\', \'blank\', \'not applicable\', \'xxx\', \'dummy\')) THEN 1 END)',
@@ -81,6 +83,7 @@
 {% macro duckdb__warehouse() %}
   {% do return({
     'rolls_back': true,
+    'persists_docs': true,
     'max_rows': 100000000,
     'max_bytes': 0,
     'quoting': {
@@ -125,6 +128,7 @@
     'sql': {
       'columns': "SELECT column_name, column_type, column_type = 'VARCHAR' FROM (DESCRIBE %(relation)s)",
       'size': none,
+      'staging_tables': none,
       'misformatted': "COUNT(CASE WHEN CASE WHEN %(text)s LIKE '%%,%%' THEN REGEXP_MATCHES(%(text)s, '^ *[-+]?[.]?[0-9][0-9.,]*([eE][-+]?[0-9]+)? *$') WHEN %(text)s LIKE '_%%-%%__' AND LENGTH(%(text)s) <= 6 THEN REGEXP_MATCHES(%(text)s, '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$') END THEN 1 END)",
       'filled': 'COUNT(%(ref)s)',
       'placeholders': "COUNT(CASE WHEN LENGTH(%(text)s) <= 36 AND REGEXP_MATCHES(LOWER(%(text)s), '^[\\x{0020}\\x{0009}\\x{000D}\\x{000A}\\x{007B}\\x{007D}\\x{005B}\\x{005D}\\x{0028}\\x{0029}\\x{003C}\\x{003E}\\x{0022}\\x{0027}\\x{002A}\\x{0023}\\x{002E}\\x{003F}\\x{005F}\\x{002D}\\x{005C}\\x{002F}]*(|n[/]a|n[.]a|n[/]d|na|nan|nat|null|nul|undefined|missing|unknown|unk|unspecified|not available|unavailable|not specified|not provided|not known|not set|no data|no value|tbd|tba|tbc|todo|fixme|placeholder|xxxx|xxxxx|value[!]|ref[!]|div[/]0[!]|num[!]|object object|lorem ipsum|0000[-]00[-]00|0000[-]00[-]00 00[:]00[:]00|null[!]|system[.]dbnull|hive_default_partition|00000000[-]0000[-]0000[-]0000[-]000000000000|ffffffff[-]ffff[-]ffff[-]ffff[-]ffffffffffff|none|nil|empty|blank|not applicable|xxx|dummy)[\\x{0020}\\x{0009}\\x{000D}\\x{000A}\\x{007B}\\x{007D}\\x{005B}\\x{005D}\\x{0028}\\x{0029}\\x{003C}\\x{003E}\\x{0022}\\x{0027}\\x{002A}\\x{0023}\\x{002E}\\x{003F}\\x{005F}\\x{002D}\\x{005C}\\x{002F}]*$') THEN 1 END)",
@@ -156,6 +160,7 @@
 {% macro postgres__warehouse() %}
   {% do return({
     'rolls_back': true,
+    'persists_docs': true,
     'max_rows': 5000000,
     'max_bytes': 0,
     'quoting': {
@@ -207,6 +212,7 @@
     'sql': {
       'columns': "SET LOCAL jit = off; (\nWITH RECURSIVE typed AS (\n  SELECT attrelid, attnum, attname, attcollation, atttypid AS type FROM pg_attribute\n  WHERE attrelid = %(relation_text)s::regclass AND attnum > 0 AND NOT attisdropped\n  UNION ALL\n  SELECT attrelid, attnum, attname, attcollation, t.typbasetype\n  FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')\nSELECT attname,\n  CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typtype = 'c' THEN 'record'\n       WHEN t.typname = 'citext' THEN 'citext' ELSE format_type(t.oid, NULL) END,\n  coalesce(NOT o.collisdeterministic OR o.collname <> 'default' AND t.typname <> 'name', false),\n  t.typrelid, has_column_privilege(attrelid, attnum, 'SELECT')\nFROM typed JOIN pg_type t ON t.oid = type AND t.typtype <> 'd'\nLEFT JOIN pg_collation o ON o.oid = attcollation\nORDER BY attnum\n) UNION ALL \nSELECT NULL, 'text was not checked, because the database is not in UTF-8', NULL, NULL, NULL\nWHERE current_setting('server_encoding') <> 'UTF8'\n",
       'size': none,
+      'staging_tables': none,
       'misformatted': "COUNT(CASE WHEN CASE WHEN %(text)s LIKE '%%,%%' THEN (%(text)s ~ '^ *[-+]?[.]?[0-9][0-9.,]*([eE][-+]?[0-9]+)? *$') WHEN %(text)s LIKE '_%%-%%__' AND LENGTH(%(text)s) <= 6 THEN (%(text)s ~ '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$') END THEN 1 END)",
       'filled': 'COUNT(%(ref)s)',
       'placeholders': 'COUNT(CASE WHEN LENGTH(%(text)s) <= 36 AND (LOWER(BTRIM(%(text)s, (\' \' || CHR(9) || CHR(13) || CHR(10) || \'{}[]()<>"\'\'*#.?_-\\/\'))) IN (\'\', \'n/a\', \'n.a\', \'n/d\', \'na\', \'nan\', \'nat\', \'null\', \'nul\', \'undefined\', \'missing\', \'unknown\', \'unk\', \'unspecified\', \'not available\', \'unavailable\', \'not specified\', \'not provided\', \'not known\', \'not set\', \'no data\', \'no value\', \'tbd\', \'tba\', \'tbc\', \'todo\', \'fixme\', \'placeholder\', \'xxxx\', \'xxxxx\', \'value!\', \'ref!\', \'div/0!\', \'num!\', \'object object\', \'lorem ipsum\', \'0000-00-00\', \'0000-00-00 00:00:00\', \'null!\', \'system.dbnull\', \'hive_default_partition\', \'00000000-0000-0000-0000-000000000000\', \'ffffffff-ffff-ffff-ffff-ffffffffffff\', \'none\', \'nil\', \'empty\', \'blank\', \'not applicable\', \'xxx\', \'dummy\')) THEN 1 END)',
@@ -236,6 +242,7 @@
 {% macro snowflake__warehouse() %}
   {% do return({
     'rolls_back': false,
+    'persists_docs': false,
     'max_rows': 100000000,
     'max_bytes': 0,
     'quoting': {
@@ -270,6 +277,7 @@
     'sql': {
       'columns': 'DESCRIBE TABLE %(relation)s',
       'size': none,
+      'staging_tables': none,
       'misformatted': "COUNT(CASE WHEN CASE WHEN %(text)s LIKE '%%,%%' THEN REGEXP_LIKE(%(text)s, '.*(^ *[-+]?[.]?[0-9][0-9.,]*([eE][-+]?[0-9]+)? *$).*', 's') WHEN %(text)s LIKE '_%%-%%__' AND LENGTH(%(text)s) <= 6 THEN REGEXP_LIKE(%(text)s, '.*(^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$).*', 's') END THEN 1 END)",
       'filled': 'COUNT(%(ref)s)',
       'placeholders': 'COUNT(CASE WHEN LENGTH(%(text)s) <= 36 AND (LOWER(TRIM(CAST(%(text)s AS VARCHAR), (\' \' || CHR(9) || CHR(13) || CHR(10) || \'{}[]()<>"\\\'*#.?_-\\\\/\'))) IN (\'\', \'n/a\', \'n.a\', \'n/d\', \'na\', \'nan\', \'nat\', \'null\', \'nul\', \'undefined\', \'missing\', \'unknown\', \'unk\', \'unspecified\', \'not available\', \'unavailable\', \'not specified\', \'not provided\', \'not known\', \'not set\', \'no data\', \'no value\', \'tbd\', \'tba\', \'tbc\', \'todo\', \'fixme\', \'placeholder\', \'xxxx\', \'xxxxx\', \'value!\', \'ref!\', \'div/0!\', \'num!\', \'object object\', \'lorem ipsum\', \'0000-00-00\', \'0000-00-00 00:00:00\', \'null!\', \'system.dbnull\', \'hive_default_partition\', \'00000000-0000-0000-0000-000000000000\', \'ffffffff-ffff-ffff-ffff-ffffffffffff\', \'none\', \'nil\', \'empty\', \'blank\', \'not applicable\', \'xxx\', \'dummy\')) THEN 1 END)',
@@ -1000,6 +1008,20 @@
   {% do return(yielded) %}
 {% endmacro %}
 
+{% macro rules_is_accepted(finding) %}
+  {% set unpacked4 = [pipelie_sql.acceptance(finding['fingerprint']), pipelie_sql.constants()['weights'], finding['evidence']] %}
+  {% set line = unpacked4[0] %}
+  {% set weights = unpacked4[1] %}
+  {% set now = unpacked4[2] %}
+  {% if ((not line) or (weights[line['severity']] < weights[finding['severity']])) %}
+    {% do return(false) %}
+  {% endif %}
+  {% if (not (now.get('rows') and line.get('rows'))) %}
+    {% do return(true) %}
+  {% endif %}
+  {% do return((not pipelie_sql.size_has_grown(now['rows'], now.get('share'), line['rows'], line.get('share'), 1.5))) %}
+{% endmacro %}
+
 {% macro rules_is_named_in(where, column) %}
   {% do return((true if modules.re.search(('(?<!\\w)' ~ modules.re.escape(column['name'].lower()) ~ '(?!\\w)' ~ ''), where) else false)) %}
 {% endmacro %}
@@ -1100,7 +1122,9 @@
 
 {% macro rules_placeholders(model, column) %}
   {% set yielded = [] %}
-  {% if pipelie_sql.is_hidden(model, pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.', 'explained_by': []}, column, '')) %}
+  {% set most = column['screened']['placeholders'] %}
+  {% set at_worst = pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.', 'explained_by': []}, column, '', rows=most, share=(most / model['first_rows'])) %}
+  {% if (pipelie_sql.findings_is_ignored(at_worst, model['settings']['ignore']) or pipelie_sql.rules_is_accepted(at_worst)) %}
     {% do return(yielded) %}
   {% endif %}
   {% set common = pipelie_sql.base_common_count(dict(sample_rows=model['first_rows'])) %}
@@ -1341,6 +1365,24 @@
     {% endif %}
   {% endfor %}
   {% do return(yielded) %}
+{% endmacro %}
+
+{% macro size_has_grown(rows, share, old_rows, old_share, factor) %}
+  {% if ((not share) or (not old_share)) %}
+    {% set more = (rows - old_rows) %}
+    {% do return(((rows >= (factor * old_rows)) and (more >= 3) and ((more * more) > (9 * old_rows)))) %}
+  {% endif %}
+  {% if ((old_share < 0.5) and (rows >= (20 * old_rows))) %}
+    {% do return(true) %}
+  {% endif %}
+  {% set expected = ((old_share * rows) / share) %}
+  {% set more = (rows - expected) %}
+  {% set is_sure = ((more >= 3) and ((more * more) > ((9 * expected) * (1 - old_share)))) %}
+  {% do return((is_sure and pipelie_sql.size_odds_rose(share, old_share, factor))) %}
+{% endmacro %}
+
+{% macro size_odds_rose(share, old_share, factor) %}
+  {% do return(((share * (1 - old_share)) >= ((factor * old_share) * (1 - share)))) %}
 {% endmacro %}
 
 {% macro stand_ins_all_of() %}

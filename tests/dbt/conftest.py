@@ -1,0 +1,3 @@
+from tests.sweep.conftest import inbox
+
+__all__ = ["inbox"]
