@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..dbt_hook.jinja_forms import literal
 from ..findings import qualifier
 from ..state.baseline import Acceptance, Baseline
 from ..state.files import write_atomically
@@ -19,8 +18,11 @@ def refresh_macro(run: Run, path: Path) -> Path | None:
     file: Path = run.folder / run.setting("macro-paths", ["macros"])[0] / MACRO_FILE
     lines = []
     for name, entry in sorted(_for_the_hook(Baseline(path, must_exist=False)).items()):
-        sizes = {key: {"severity": x.severity, **x.size.to_dict()} for key, x in entry.items()}
-        members = "".join(f"      {key!a}: {literal(sizes[key])},\n" for key in sorted(sizes))
+        sizes = {
+            key: {"severity": line.severity.value, **line.size.to_dict()}
+            for key, line in entry.items()
+        }
+        members = "".join(f"      {key!a}: {sizes[key]!a},\n" for key in sorted(sizes))
         lines.append(f"    {name!a}: {{\n{members}    }},\n")
     text = (
         "{# Written from the baseline by `pipelie-sql dbt`. Do not edit. #}\n"

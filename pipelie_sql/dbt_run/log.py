@@ -67,7 +67,7 @@ def log_files(run: Run, log_path: Path | None) -> list[list[Path]]:
 
 def refuse_stale(run: Run, log_path: Path | None) -> None:
     """Raise if dbt may have begun a later build, since a dead one leaves the old results."""
-    seen = set()
+    seen: set[str] = set()
     for files in log_files(run, log_path):
         invocations = _invocations(files, run.invocation_id)
         seen |= invocations.keys()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from devtools.dbt import write_profile
+from devtools.dbt import run_dbt, write_profile, write_project
 from pipelie_sql.state.history import open_history, queries
 from tests.dbt.test_command import built, write_run
 from tests.tables import ROWS, clean
@@ -105,3 +105,25 @@ def test_a_failed_model_is_alerted_once_with_those_it_skipped_until_it_builds(du
     with open_history(None) as history, history.reading() as db:
         stored = str([queries.documents_of(db, run_id) for run_id in range(1, 11)])
     assert ("failed to build" in stored, "ann@" in stored) == (True, False)
+
+
+def test_under_dbt_a_failed_model_and_a_dead_build_are_both_alerted(duckdb, tmp_path, cli, inbox):
+    files = {
+        "models/orders.sql": "select n id {{ ', nope' if var('bad', false) }} from range(9) t(n)",
+        "models/revenue.sql": "select id from {{ ref('orders') }}",
+    }
+    write_project(tmp_path, files)
+    write_profile(tmp_path, duckdb.url, "main")
+    run_dbt(tmp_path, "build", "--vars", "{bad: true}")
+    results = Path("target/run_results.json").read_bytes()
+
+    def alert_after(*command):
+        run_dbt(tmp_path, *command)
+        Path("target/run_results.json").write_bytes(results)  # which run_dbt removes
+        assert cli("dbt", "--notify", inbox.url).status == 2
+        (message,) = inbox.take()
+        return message
+
+    assert "Also downstream: warehouse.main.revenue" in alert_after("ls")
+    Path("models/revenue.sql").write_text("select * from {{ ref('gone') }}")
+    assert "`dbt build` wrote no results" in alert_after("build")
