@@ -277,6 +277,8 @@ def _named_as_in(table: Table, figures: Figures) -> Figures:
 
 
 def _say_what_it_was_compared_with(report: Report, earlier: Report, before: Figures | None) -> None:
+    hidden = [gap for gap in earlier.not_checked if not (gap.column or gap.check or gap.is_capped)]
+    record(report, hidden)
     if earlier.rows == 0:
         report.notes.append("No rows came before the batch, so it was judged on its own.")
         return
@@ -286,5 +288,5 @@ def _say_what_it_was_compared_with(report: Report, earlier: Report, before: Figu
         if before is None or (gap.column and gap.check is None):
             reason = f"in the rows before the batch: {gap.reason}"
             report.not_checked.append(NotChecked(gap.column, drift.check.name, reason))
-        elif gap.check is None:
+        elif gap.check is None and gap not in hidden:
             report.notes.append(f"Of those: {gap.reason}.")

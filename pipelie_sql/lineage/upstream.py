@@ -20,6 +20,7 @@ _LOST_ROWS = (
 _EXTRA_ROWS = (
     *("volume/spike", "drift/row_count", "join/fan_out", "contract/unique"),
     *("duplicate_rows/exact", "duplicate_rows/reloaded", "duplicate_rows/key_not_unique"),
+    "duplicate_rows/already_loaded",
 )
 _EMPTIED = (
     *("degenerate/all_null", "drift/nulls_rose", "drift/column_missing", "placeholders/"),

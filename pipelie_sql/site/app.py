@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from pipelie_sql_dialects.errors import PipelieError
 
 from ..phrasing import counted
+from ..report.commands import release_command
 from ..report.html import environment
 from ..state.history import NoHistory, open_history
 from . import pages
@@ -56,7 +57,8 @@ def create_app(state: str | None = None, hosts: Iterable[str] = ()) -> Flask:
 def _show(state: str | None, page: Callable[..., pages.Shown], **parts: int) -> str:
     """The history is opened for each page, since it may appear, or be replaced, at any time."""
     with open_history(state, read_only=True) as history, history.reading() as db:
-        return _render(f"{page.__name__}.html", **page(db, **parts))
+        command = partial(release_command, state=state)
+        return _render(f"{page.__name__}.html", release_command=command, **page(db, **parts))
 
 
 def host_name(text: str) -> str | None:

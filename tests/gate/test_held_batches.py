@@ -8,7 +8,7 @@ import pytest
 from duckdb import connect
 
 import pipelie_sql
-from pipelie_sql.cli.commands.gate import release_command
+from pipelie_sql.report.commands import release_command
 from tests.docs_examples import run_examples
 
 

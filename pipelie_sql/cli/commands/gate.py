@@ -1,4 +1,3 @@
-import shlex
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +5,7 @@ from typing import Any
 import pipelie_sql
 
 from ...findings import Report
+from ...report.commands import release_command
 from ...report.terminal import Terminal
 from .. import options as o
 from ..output import finish, progress, terminal
@@ -49,17 +49,6 @@ def _verdict(screen: Terminal, report: Report, state: str | None) -> Iterator[st
         yield f"  {release_command(gate['id'], state)}"
     elif gate["verdict"] == "unchecked":
         yield "Do not publish: the batch could not be judged in full."
-
-
-def release_command(batch_id: int, state: str | None) -> str:
-    """The command for a shell. A history's password is left to PGPASSWORD or .pgpass."""
-    if state and state.startswith("postgres") and "://" in state:
-        from sqlalchemy import make_url  # slow to import, so not at every start
-
-        url = make_url(state)._replace(password=None)
-        state = str(url.difference_update_query([n for n in url.query if "password" in n.lower()]))
-    place = f" --state {shlex.quote(state)}" if state else ""
-    return f'pipelie-sql release {batch_id}{place} --reason "..."'
 
 
 def difference_lines(
