@@ -25,7 +25,7 @@ def test_without_transactions_all_that_follows_the_hook_is_done_first(warehouse)
     assert "This data is live" in run.error
     assert run.steps == ["mask this", *tagged, "grant"]
 
-    view = hooked(*hooks, materialized="view", meta={"pipelie_views": True})
+    view = hooked(*hooks, materialized="view", meta={"pipelie_views": True, "pipelie_max_bytes": 0})
     assert run_hook(warehouse, table, view).steps == ["mask this", *["tag view"] * is_bigquery]
 
     staging = f"{table}__dbt_tmp101500123456"
