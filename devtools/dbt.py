@@ -25,14 +25,14 @@ def programs() -> Path:
     return environment("dbt", ["dbt-core>=1.11,<1.12", "dbt-duckdb", "dbt-postgres"])
 
 
-def write_profile(project: Path, url: str, schema: str, threads: int = 1) -> None:
+def write_profile(project: Path, url: str, schema: str, threads: int = 1, **more: Any) -> None:
     """A profile named `shop`, for a DuckDB file or a Postgres server that needs no password."""
     at = urlsplit(url)
     output: dict[str, Any] = {"type": "duckdb", "path": at.path[1:]}
     if at.scheme != "duckdb":
         output = {"type": "postgres", "host": at.hostname, "port": at.port, "user": at.username}
         output |= {"pass": "", "dbname": at.path[1:]}
-    output |= {"schema": schema, "threads": threads}
+    output |= {"schema": schema, "threads": threads, **more}
     profile = {"shop": {"target": "dev", "outputs": {"dev": output}}}
     (project / "profiles.yml").write_text(json.dumps(profile))
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sa
+
 from pipelie_sql_dialects.duckdb.files import FileError, names_files
 from pipelie_sql_dialects.duckdb.files.paths import format_of, match_files
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
@@ -23,6 +25,14 @@ from .request import Target
 from .warehouse import FILES, Warehouse
 
 Batch = tuple[Warehouse, Sequence[Target]]
+
+# Only these can vanish. `dbt` also records models that failed, and may never have been built.
+_EXISTED = sa.select(schema.tables.c.name).where(
+    schema.tables.c.read_run_id.is_not(None)
+    | sa.exists().where(
+        schema.runs.c.table_id == schema.tables.c.id, schema.runs.c.command != "dbt"
+    )
+)
 
 
 @dataclass
@@ -42,7 +52,7 @@ def select(
     """The tables that the patterns choose. Their warehouses stay open until `stack` closes."""
     refuse_password(typed, "The pattern")
     with history.reading() as db:
-        known = queries.latest_runs(db)
+        known, existed = queries.latest_runs(db), set(db.scalars(_EXISTED))
     warehouses = _warehouses(given_url(url), known)
     sections = [pattern for pattern, _ in settings.sections]
     files = [text for text in typed or (p.text for p in sections) if _is_path(text)]
@@ -52,7 +62,7 @@ def select(
             f"There is no warehouse to sweep. Give --url or PIPELIE_URL, name one in {FILE}, "
             "or run this beside a .duckdb file."
         )
-    selector = _Selector(patterns, settings, history, {run.table for run in known})
+    selector = _Selector(patterns, settings, history, existed)
     for warehouse in warehouses:
         if any(_may_hold(pattern, warehouse, warehouses) for pattern in patterns):
             selector.add(stack.enter_context(warehouse))

@@ -7,12 +7,14 @@ import datetime
 import hashlib
 import json
 import re
+from copy import deepcopy
 from functools import cache
 from types import SimpleNamespace
 
 from jinja2 import StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
+from devtools.dbt import HOOK
 from pipelie_sql.dbt_hook.package import GENERATED, hand_written
 from pipelie_sql.sources import open_table
 
@@ -93,16 +95,21 @@ def run_hook(
 ):
     """The hook's logged summary, with its `error`, its `warnings` and the `sent` statements.
 
-    `steps` is what else it made dbt do, and `arguments` are those of the dbt command.
+    `steps` is what dbt did until its hooks ended, and `arguments` are those of the dbt command.
     """
     with open_table(table, warehouse.url) as (_, described):
         text = described.dialect.render(described.relation)
     database, schema, identifier = described.name.parts
     run = {"error": None, "warnings": [], "sent": [], "steps": []}
-    results, step = {}, run["steps"].append
+    step, model = run["steps"].append, model or node()
+    post_hooks = deepcopy(model["config"].get("post-hook", [{"sql": HOOK, "transaction": True}]))
 
     def execute(statement, auto_begin, fetch):
+        if not fetch:
+            return step("begin")
         run["sent"].append(statement)
+        if run["steps"][-1:] != ["read"]:
+            step("read")
         if "__TABLES__" in statement:  # Google's analyser does not know this view
             table = warehouse.client.get_table(warehouse.dataset.table(identifier))
             return None, SimpleNamespace(rows=[[table.num_bytes or 100]])
@@ -122,18 +129,15 @@ def run_hook(
                 step(text)
 
     package = macros(
-        render=render,
+        post_hooks=post_hooks,
         run_hooks=run_hooks,
-        statement=lambda auto_begin, caller: step(caller()) or "",
-        store_result=lambda name, response: results.update({name: {"response": response}}),
-        load_result=lambda name: results.pop(name, None),
         persist_docs=lambda relation, model: step(f"tag {relation.type}"),
         apply_grants=lambda relation, grants, revoke: step("revoke" if revoke else "grant"),
         should_revoke=lambda relation, is_replaced: not is_replaced,
         should_full_refresh=lambda: False,
-        config=(model or node())["config"],
+        config=model["config"],
         execute=True,
-        model=model or node(),
+        model=model,
         this=Relation(database=database, schema=schema, identifier=identifier, text=text),
         graph={"nodes": dict(enumerate(tests))},
         context={"pipelie_accepted": accepted and (lambda: accepted)},
@@ -159,7 +163,9 @@ def run_hook(
         local_md5=lambda text: hashlib.md5(text.encode()).hexdigest(),
     )
     try:
-        package["audit"]()
+        run_hooks(post_hooks, inside_transaction=True)
+        if warehouse.engine in ("duckdb", "postgres") or model["resource_type"] != "model":
+            run_hooks(post_hooks, inside_transaction=False)
     except Stopped as stopped:
         run["error"] = str(stopped)
     return SimpleNamespace(**run)

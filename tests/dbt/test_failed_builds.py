@@ -107,6 +107,26 @@ def test_a_failed_model_is_alerted_once_with_those_it_skipped_until_it_builds(du
     assert ("failed to build" in stored, "ann@" in stored) == (True, False)
 
 
+def test_only_a_model_that_was_once_built_can_vanish(duckdb, cli):
+    write_profile(Path(), duckdb.url, "main")
+    kept, once, never = (built(duckdb, name, clean()) for name in ("kept", "once", "never"))
+    write_run([kept, once])
+    assert cli("dbt").status == 0
+    for model in (once, never):
+        duckdb.execute(f"DROP TABLE {model['relation_name']}")
+    write_run([once, never])
+    results = json.loads((file := Path("target/run_results.json")).read_text())
+    for result in results["results"]:
+        result["status"] = "error"
+    file.write_text(json.dumps(results))
+    assert cli("dbt").status == 2
+    for _ in range(2):
+        tables = json.loads(cli("sweep", "--url", duckdb.url, "--json").out)["tables"]
+        ((table, code),) = [(t["table"], f["code"]) for t in tables for f in t["findings"]]
+        assert (len(tables), code) == (2, "sweep/table_vanished")
+        assert table.split(".")[-1] in once["relation_name"]
+
+
 def test_under_dbt_a_failed_model_and_a_dead_build_are_both_alerted(duckdb, tmp_path, cli, inbox):
     files = {
         "models/orders.sql": "select n id {{ ', nope' if var('bad', false) }} from range(9) t(n)",

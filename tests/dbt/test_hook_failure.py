@@ -1,5 +1,7 @@
 """A failing hook leaves a table as protected as a passing one would."""
 
+from datetime import date
+
 import pytest
 
 from devtools.dbt import HOOK, run_dbt, write_profile, write_project
@@ -23,41 +25,57 @@ def test_without_transactions_all_that_follows_the_hook_is_done_first(warehouse)
     hooks = ("before", HOOK, "mask {{ this }}")
     run = run_hook(warehouse, table, hooked(*hooks, outside=["never"]))
     assert "This data is live" in run.error
-    assert run.steps == ["mask this", *tagged, "grant"]
+    assert run.steps == ["before", "mask this", *tagged, "grant", "read"]
+    for alone in (
+        hooked(HOOK, grants={"select": []}),
+        node(columns={"fax": {"policy_tags": ["a"]}}),
+    ):
+        assert run_hook(warehouse, table, alone).steps == [*tagged, "grant", "read"]
+    assert run_hook(warehouse, table, node(meta={"pipelie_mode": "warn"})).steps == ["read"]
 
+    hooks = hooks[1:]
     view = hooked(*hooks, materialized="view", meta={"pipelie_views": True, "pipelie_max_bytes": 0})
-    assert run_hook(warehouse, table, view).steps == ["mask this", *["tag view"] * is_bigquery]
+    steps = run_hook(warehouse, table, view).steps
+    assert steps == ["mask this", *["tag view"] * is_bigquery, "read"]
 
     staging = f"{table}__dbt_tmp101500123456"
     for name in (staging, f"{table}__dbt_tmp_of_mine"):
         warehouse.table(SPOILT, name=name)
-    dropped = [f"drop {staging}"] * is_bigquery
+    dropped = ["read", f"drop {staging}"] * is_bigquery
     run = run_hook(warehouse, table, hooked(*hooks, materialized="incremental"))
-    assert run.steps == ["mask this", *tagged, "revoke", *dropped]
+    assert run.steps == ["mask this", *tagged, "revoke", *dropped, "read"]
     snapshot = hooked(*hooks, outside=["last"], materialized="snapshot")
     run = run_hook(warehouse, table, snapshot | {"resource_type": "snapshot"})
-    assert run.steps == ["mask this", *dropped, "last"]
+    assert run.steps == ["mask this", "last", "read"]
 
 
+@pytest.mark.parametrize("mode", ["fail", "warn"])
 @pytest.mark.parametrize(
-    ("hooks", "left"),
+    ("hooks", "others"),
     [
         ([HOOK, "a", "b"], ["a", "b"]),
-        (["a", HOOK, "b", HOOK], ["b"]),
-        (["a", "b", HOOK], []),
-        (["a", f"b{HOOK}; c", "d"], ["b; c", "d"]),
-        (["{{ 'a' }}", WRAPPED, "b"], ["b"]),
-        ([f"{{% if false %}}{HOOK}{{% endif %}}", "a", HOOK, "b"], ["b"]),
+        (["a", HOOK, "b", HOOK], ["a", "b"]),
+        (["a", "b", HOOK], ["a", "b"]),
+        ([f"b{HOOK}; c"], ["b; c"]),
+        (["{{ 'a' }}", WRAPPED, "b"], ["a", "b"]),
+        ([f"{{% if false %}}{HOOK}{{% endif %}}", "a", HOOK, "b"], ["a", "b"]),
     ],
 )
-def test_each_hook_runs_once_whatever_their_order(duckdb, hooks, left):
-    table = duckdb.table(SPOILT)
-    run = run_hook(duckdb, table, hooked(*hooks, outside=["last"], materialized="custom"))
-    assert run.steps == [*left, "tag table", "grant", "commit", "last"]
-    run = run_hook(duckdb, table, hooked("first", outside=hooks))
-    assert (run.steps, run.rolled_back) == (left, False)
-    run = run_hook(duckdb, table, hooked(*hooks, outside=["last"]))
-    assert (run.steps, run.rolled_back) == ([], True)
+def test_each_hook_runs_once_and_before_any_query(duckdb, hooks, others, mode):
+    table, meta = duckdb.table(SPOILT), {"pipelie_mode": mode}
+    run = run_hook(duckdb, table, hooked(*hooks, outside=["last"], materialized="own", meta=meta))
+    assert run.steps == [*others, "tag table", "grant", "begin", "commit", "last", "begin", "read"]
+    run = run_hook(duckdb, table, hooked("first", outside=hooks, meta=meta))
+    assert (run.steps, run.rolled_back) == (["first", *others, "read"], False)
+    run = run_hook(duckdb, table, hooked(*hooks, outside=["last"], meta=meta))
+    assert (run.rolled_back, run.steps.count("last")) == (mode == "fail", mode == "warn")
+
+
+def test_a_model_with_nothing_to_protect_or_to_audit_costs_nothing_more(duckdb):
+    table = duckdb.table({"id": [1, 2, 3]})
+    assert run_hook(duckdb, table, node(materialized="own")).steps == ["read"]
+    off = hooked(HOOK, "mask", materialized="own", meta={"pipelie_mode": "off"})
+    assert run_hook(duckdb, table, off).steps == ["mask"]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +95,7 @@ def test_each_hook_runs_once_whatever_their_order(duckdb, hooks, left):
 def test_wrong_settings_and_fatal_warnings_are_failures_too(duckdb, meta, context, fails):
     model = hooked(outside=[HOOK, "mask"], meta={"pipelie_mode": "warn"} | meta)
     run = run_hook(duckdb, duckdb.table(SPOILT), model, **context)
-    assert (bool(run.error), run.steps) == (fails, ["mask"] * fails)
+    assert (bool(run.error), run.steps[0]) == (fails, "mask")
 
 
 @pytest.mark.engines("duckdb", "postgres")
@@ -93,41 +111,74 @@ def test_under_dbt_later_hooks_run_wherever_the_data_stays(warehouse, tmp_path):
         "late": {"post_hook": after},
         "wrapped": {"post_hook": wrapped},
         "strict": {"post_hook": after, "meta": {"pipelie_mode": "warn"}},
-        "custom": {"post_hook": both, "materialized": "plain", "persist_docs": {"relation": True}},
+        "custom": {"post_hook": both, "materialized": "plain"},
     }
     if warehouse.engine == "postgres":
-        configs["custom"]["grants"] = {"select": ["pg_monitor"]}
-    described = [
-        {"name": name, "description": "tagged", "config": {"materialized": "table"} | config}
+        for name in ("custom", "late"):
+            configs[name] |= {
+                "grants": {"select": ["pg_monitor"]},
+                "persist_docs": {"relation": True},
+            }
+    if warehouse.engine == "duckdb":  # built with disable_transactions
+        configs["bare"] = {"post_hook": both}
+    configs["batched"] = {
+        "post_hook": both,
+        "materialized": "incremental",
+        "incremental_strategy": "microbatch",
+        "event_time": "day",
+        "batch_size": "year",
+        "begin": str(date.today()),
+        "lookback": 0,
+        **({"unique_key": "id"} if warehouse.engine == "postgres" else {}),
+    }
+    fates = {"found": {}, "typo": {"pipelie_where": "nope > 0"}, "passed": {"pipelie_ignore": "*"}}
+    models = {
+        f"{name}_{fate}": {"materialized": "table", **config, "meta": config.get("meta", {}) | meta}
         for name, config in configs.items()
-    ]
-    files = {f"models/{name}.sql": "select 1 as id, null::int as fax" for name in configs}
+        for fate, meta in fates.items()
+    }
+    described = [{"name": n, "description": "tagged", "config": c} for n, c in models.items()]
+    query = "select 1 as id, null::int as fax, current_date as day"
+    files = {f"models/{name}.sql": query for name in models}
     files |= {
         "models/schema.yml": {"models": described},
-        "models/next.sql": "select id from {{ ref('late') }}",
+        "models/next.sql": "select id from {{ ref('late_found') }}",
         "macros/own.sql": "{% macro checks() %}{{ pipelie_sql.audit() }}{% endmacro %}"
         "{% materialization plain, default %}"
         "{% call statement('main') %}create table {{ this }} as {{ sql }}{% endcall %}"
-        "{% do adapter.commit() %}{% do run_hooks(post_hooks) %}"
+        "{% do adapter.commit() %}{% do run_hooks(post_hooks) %}{% do adapter.commit() %}"
+        "{% do run_hooks(post_hooks, false) %}"
         "{% do return({'relations': [this]}) %}{% endmaterialization %}",
     }
     write_project(tmp_path, files)
     write_profile(tmp_path, warehouse.url, schema)
-    build = run_dbt(tmp_path, "run", "--warn-error-options", "{error: [JinjaLogWarning]}")
+    bare = [name for name in models if name.startswith("bare")]
+    strict = ["--warn-error-options", "{error: [JinjaLogWarning]}"]
+    build = run_dbt(tmp_path, "run", *strict, "--exclude", "bare_*")
+    if bare:
+        write_profile(tmp_path, warehouse.url, schema, disable_transactions=True)
+        build.results.update(run_dbt(tmp_path, "run", "--select", *bare).results)
 
     assert build.results["next"]["status"] == "skipped", build.output
-    for name in configs:
-        assert f"pipelie-sql stopped {name}" in build.results[name]["message"], build.output
-    for name in ("late", "wrapped", "strict", "custom"):
-        ids = [row[0] for row in warehouse.execute(f"SELECT id FROM {schema}.{name} ORDER BY id")]
-        assert ids == [1, 10, 20] + [30] * (name == "custom"), name
     listed = f"SELECT table_name FROM information_schema.tables WHERE table_schema = '{schema}'"
-    assert ("undone",) not in warehouse.execute(listed)
-    if warehouse.engine == "postgres":
-        table = f"'{schema}.custom'::regclass"
-        seen = f"SELECT obj_description({table}), relacl::text FROM pg_class WHERE oid = {table}"
-        ((comment, grants),) = warehouse.execute(seen)
-        assert (comment, "pg_monitor=r" in grants) == ("tagged", True)
+    for model in models:
+        (name, fate), result = model.split("_"), build.results[model]
+        assert (result["status"] == "success") == (fate == "passed"), build.output
+        if name != "batched":  # whose error is not in its result
+            said = {"found": f"pipelie-sql stopped {model}", "typo": "nope", "passed": ""}[fate]
+            assert said in result["message"], build.output
+        if name == "undone" and fate != "passed":
+            assert (model,) not in warehouse.execute(listed)
+            continue
+        ids = [row[0] for row in warehouse.execute(f"SELECT id FROM {schema}.{model} ORDER BY id")]
+        assert ids == [1, 10, 20] + [30] * (configs[name]["post_hook"] is both), model
+        if "grants" in configs[name]:
+            table = f"'{schema}.{model}'::regclass"
+            seen = (
+                f"SELECT obj_description({table}), relacl::text FROM pg_class WHERE oid = {table}"
+            )
+            ((comment, grants),) = warehouse.execute(seen)
+            assert (comment, "pg_monitor=r" in grants) == ("tagged", True)
 
 
 def test_the_log_line_and_the_message_quote_no_row(duckdb):

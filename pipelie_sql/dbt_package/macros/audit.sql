@@ -5,7 +5,17 @@
 #}
 
 {% macro audit() %}
-  {% if not execute or pipelie_sql.is_failing() %}{% do return('') %}{% endif %}
+  {% if not execute %}{% do return('') %}{% endif %}
+  {% if pipelie_sql.can_audit_now() %}
+    {% do pipelie_sql.audit_model(true in post_hooks | map(attribute='transaction') | list) %}
+  {% else %}
+    {% do pipelie_sql.queue_audit() %}
+  {% endif %}
+  {% do return('') %}
+{% endmacro %}
+
+
+{% macro audit_model(in_transaction) %}
   {% set started = modules.datetime.datetime.now() %}
   {% set summary = {
     'version': pipelie_sql.version(), 'invocation_id': invocation_id, 'unique_id': model.unique_id,
@@ -13,7 +23,12 @@
     'findings': [], 'hidden': [], 'accepted': [], 'not_checked': [], 'notes': [], 'statements': 0,
     'problem': none,
   } %}
-  {% set subject = pipelie_sql.open_model(summary) %}
+  {% set settings = pipelie_sql.settings_of_model(summary) %}
+  {% set rolls_back = in_transaction and pipelie_sql.can_roll_back() %}
+  {% set is_unfinished = in_transaction and not rolls_back %}
+  {% set finishes_first = is_unfinished and not summary.skipped and pipelie_sql.has_protection() %}
+  {% if finishes_first %}{% do pipelie_sql.finish_build() %}{% endif %}
+  {% set subject = none if summary.skipped else pipelie_sql.open_model(settings, summary) %}
   {% if not summary.skipped %}
     {% do pipelie_sql.screen(subject) %}
     {% do pipelie_sql.judge(subject) %}
@@ -22,22 +37,20 @@
                  and 'critical' in summary.findings | map(attribute='severity') | list %}
   {% set warns = summary.not_checked or summary.findings | rejectattr('severity', 'eq', 'info') | list %}
   {% set fails = true if stops or summary.problem or (warns and pipelie_sql.warnings_fail()) else false %}
-  {% set left = pipelie_sql.hooks_left() if fails else none %}
   {% do summary.update(
     failed=fails,
-    rolled_back=fails and not left,
+    rolled_back=fails and rolls_back,
     seconds=(modules.datetime.datetime.now() - started).total_seconds() | round(3),
   ) %}
   {% set payload = tojson(summary) %}
   {% do log('pipelie-sql summary ' ~ local_md5(payload) ~ ' ' ~ payload) %}
-  {% if left %}{% do pipelie_sql.finish_build(left) %}{% endif %}
+  {% if fails and is_unfinished and not finishes_first %}{% do pipelie_sql.finish_build() %}{% endif %}
   {% do pipelie_sql.announce(summary) %}
-  {% do return('') %}
 {% endmacro %}
 
 
-{# The model as the rules see it. Where it cannot be audited, the summary says why. #}
-{% macro open_model(summary) %}
+{# Asks nothing of the warehouse. Where the model is not to be audited, the summary says why. #}
+{% macro settings_of_model(summary) %}
   {% set switch = pipelie_sql.dbt_settings_mode_of(env_var('PIPELIE_MODE', '') or none) %}
   {% if switch == 'off' %}{% do return(summary.update(skipped='PIPELIE_MODE is off')) %}{% endif %}
   {% if switch not in pipelie_sql.constants().modes %}
@@ -48,14 +61,21 @@
   {% if settings.problem %}
     {% do return(summary.update(skipped='a setting is wrong', problem=settings.problem)) %}
   {% endif %}
-  {% set reason = pipelie_sql.reason_to_skip(settings, summary) %}
+  {% do summary.update(skipped=pipelie_sql.reason_to_skip(settings, summary)) %}
+  {% do return(dict(settings, mode='warn') if switch == 'warn' or model.resource_type == 'seed' else settings) %}
+{% endmacro %}
+
+
+{# The model as the rules see it. Where it cannot be audited, the summary says why. #}
+{% macro open_model(settings, summary) %}
+  {% set reason = pipelie_sql.reason_of_cost(settings, summary) %}
   {% if reason %}{% do return(summary.update(skipped=reason)) %}{% endif %}
 
   {% set whole = {'source': summary.relation, 'predicate': '(' ~ settings['where'] ~ '\n)'} %}
   {% set subject = {
     'summary': summary,
     'settings': settings,
-    'mode': 'warn' if switch == 'warn' or model.resource_type == 'seed' else settings.mode,
+    'mode': settings.mode,
     'source': pipelie_sql.fill('filtered', whole) if settings['where'] else whole.source,
     'first_rows': pipelie_sql.constants().first_rows if settings.rows is none else settings.rows,
     'columns': pipelie_sql.describe(summary),
@@ -87,6 +107,11 @@
     {% endif %}
     {% do return('the hook does not know ' ~ adapter.type()) %}
   {% endif %}
+  {% do return(none) %}
+{% endmacro %}
+
+
+{% macro reason_of_cost(settings, summary) %}
   {% set warehouse = pipelie_sql.warehouse() %}
   {% if settings['where'] or not warehouse.sql.size %}{% do return(none) %}{% endif %}
   {% set most = warehouse.max_bytes if settings.max_bytes is none else settings.max_bytes %}

@@ -1,68 +1,93 @@
 {#
   An error in a post-hook makes dbt skip all that follows: later hooks, policy tags and grants.
-  So where the build is not rolled back, the hook takes those steps itself before it fails.
+  Jinja cannot catch one. So where the build is not rolled back, the audit comes after them all.
   generated.sql holds a digest of this file: after a change, run `python -m pipelie_sql.dbt_hook`.
 #}
 
-{# The post-hooks that have yet to run, with `in_transaction`. None if failing undoes the build. #}
-{% macro hooks_left() %}
-  {% set hooks = model.config.get('post-hook', []) %}
-  {% set inside, outside = hooks | selectattr('transaction') | list, hooks | rejectattr('transaction') | list %}
-  {% set can_roll_back = pipelie_sql.can_roll_back() %}
-  {% if can_roll_back and not outside %}{% do return(none) %}{% endif %}
+{# Whether a failure right now would skip nothing that protects the data that it leaves. #}
+{% macro can_audit_now() %}
+  {% set inside = post_hooks | selectattr('transaction') | map(attribute='sql') | join(' ') %}
+  {% set outside = post_hooks | rejectattr('transaction') | map(attribute='sql') | join(' ') %}
+  {% set is_inside = not outside or ('pipelie_sql.audit' in inside and 'pipelie_sql.audit' not in outside) %}
+  {% do return((is_inside and pipelie_sql.can_roll_back()) or not pipelie_sql.has_protection()) %}
+{% endmacro %}
 
-  {# A macro may wrap the call, so its hook is found by rendering, in which audit() only reports. #}
-  {% set ordered, name = inside + outside, 'pipelie_sql.audit' %}
-  {% set is_named = name in ordered | map(attribute='sql') | join(' ') %}
-  {% do store_result('pipelie_sql_failing', false) %}
-  {% for hook in ordered %}
-    {% set text = render(hook.sql) if name in hook.sql or not is_named else '' %}
-    {% set is_ours = load_result('pipelie_sql_failing').response %}
-    {% do store_result('pipelie_sql_failing', is_ours) %}
-    {% if is_ours %}
-      {% do return(none if can_roll_back and hook.transaction else {
-        'in_transaction': hook.transaction, 'beside': text | trim, 'later': ordered[loop.index:],
-      }) %}
-    {% endif %}
+
+{# Any post-hook but the bare call may mask or restrict. #}
+{% macro has_protection() %}
+  {% set hooks = post_hooks | rejectattr('is_audit', 'defined') | map(attribute='sql') | join %}
+  {% do return(
+    modules.re.sub('[\\s{}-]', '', hooks) != 'pipelie_sql.audit()' or config.get('grants')
+    or 'policy_tags' in model.columns | string
+  ) %}
+{% endmacro %}
+
+
+{#
+  dbt reads `post_hooks` as it goes, once inside the transaction and once outside, so it runs what
+  is appended. Nothing says which of the two this is: the first of our hooks to be run tells.
+#}
+{% macro queue_audit() %}
+  {% if post_hooks | selectattr('is_audit', 'defined') | list %}{% do return(none) %}{% endif %}
+  {% set is_ordinary = model.config.materialized in pipelie_sql.ordinary_materializations() + ['seed'] %}
+  {% set ends_outside = is_ordinary and pipelie_sql.knows_warehouse() and pipelie_sql.runs_hooks_outside() %}
+  {% for inside in ([false] if ends_outside and not pipelie_sql.can_roll_back() else [true, false]) %}
+    {% set call = '{{ pipelie_sql.queued_audit(' ~ inside ~ ') }}' %}
+    {% do post_hooks.append({'sql': call, 'transaction': inside, 'is_audit': true}) %}
   {% endfor %}
-  {% do return(none if can_roll_back else {'in_transaction': true, 'beside': '', 'later': []}) %}
 {% endmacro %}
 
 
-{# Whether audit() was called by the two macros here. dbt lets a stored result be loaded once. #}
-{% macro is_failing() %}
-  {% if not load_result('pipelie_sql_failing') %}{% do return(false) %}{% endif %}
-  {% do store_result('pipelie_sql_failing', true) %}
-  {% do return(true) %}
+{% macro queued_audit(in_transaction) %}
+  {% if in_transaction %}{% do post_hooks.pop() %}{% endif %}
+  {% do pipelie_sql.audit_model(in_transaction) %}
+  {% do return('') %}
 {% endmacro %}
 
 
-{# Does what dbt would have done after a pass, in dbt's order, except that tags precede grants. #}
-{% macro finish_build(left) %}
+{#
+  Does what dbt does after the hooks in its transaction, except that tags precede grants. After a
+  pass dbt goes on: it repeats tags and grants, which changes nothing, and finds the hooks blank.
+#}
+{% macro finish_build() %}
   {% set warehouse = pipelie_sql.warehouse() if pipelie_sql.knows_warehouse() else {} %}
-  {% set kind = model.config.materialized %}
-  {% if left.beside %}
-    {% call statement(auto_begin=left.in_transaction) %}{{ left.beside }}{% endcall %}
-  {% endif %}
-  {% if left.in_transaction %}
-    {% do run_hooks(left.later, inside_transaction=true) %}
-    {% if model.resource_type == 'model' and kind not in ['materialized_view', 'dynamic_table'] %}
-      {% set relation = this.incorporate(type='view' if kind == 'view' else 'table') %}
-      {% if warehouse.get('persists_docs', true) %}{% do persist_docs(relation, model) %}{% endif %}
-      {% if kind != 'view' %}{# a view's grants precede its hooks #}
-        {% set is_replaced = kind != 'incremental' or should_full_refresh() %}
-        {% do apply_grants(relation, config.get('grants'), should_revoke(relation, is_replaced)) %}
-      {% endif %}
-    {% endif %}
-    {% if warehouse.get('rolls_back', true) %}{% do adapter.commit() %}{% endif %}
-    {% if kind in ['incremental', 'snapshot'] and warehouse and warehouse.sql.staging_tables %}
-      {% do pipelie_sql.drop_staging_tables() %}
+  {% set kind, commits = model.config.materialized, warehouse.get('rolls_back', true) %}
+  {% if model.resource_type == 'model' and kind not in ['materialized_view', 'dynamic_table'] %}
+    {% set relation = this.incorporate(type='view' if kind == 'view' else 'table') %}
+    {% if warehouse.get('persists_docs', true) %}{% do persist_docs(relation, model) %}{% endif %}
+    {% if kind != 'view' %}{# a view's grants precede its hooks #}
+      {% set is_replaced = kind != 'incremental' or should_full_refresh() %}
+      {% do apply_grants(relation, config.get('grants'), should_revoke(relation, is_replaced)) %}
     {% endif %}
   {% endif %}
-  {# Without transactions, only seeds and snapshots run the hooks that ask to be outside one. #}
-  {% if warehouse.get('rolls_back', true) or model.resource_type != 'model' %}
-    {% do run_hooks(left.later, inside_transaction=false) %}
+  {% if commits %}{% do pipelie_sql.begin() %}{% do adapter.commit() %}{% endif %}
+  {% if pipelie_sql.runs_hooks_outside() %}
+    {% do run_hooks(post_hooks, inside_transaction=false) %}
+    {% for hook in post_hooks if not hook.transaction %}{% do hook.update(sql='') %}{% endfor %}
   {% endif %}
+  {% if commits %}{% do pipelie_sql.begin() %}{% endif %}
+  {% if kind in ['incremental', 'snapshot'] and warehouse and warehouse.sql.staging_tables %}
+    {% do pipelie_sql.drop_staging_tables() %}
+  {% endif %}
+{% endmacro %}
+
+
+{# dbt refuses to commit unless a transaction is open, and only a statement opens one. #}
+{% macro begin() %}
+  {% do adapter.execute('select 1', auto_begin=true, fetch=false) %}
+{% endmacro %}
+
+
+{# Without transactions, only seeds and snapshots run the hooks that ask to be outside one. #}
+{% macro runs_hooks_outside() %}
+  {% do return(
+    not pipelie_sql.knows_warehouse() or pipelie_sql.warehouse().rolls_back or model.resource_type != 'model'
+  ) %}
+{% endmacro %}
+
+
+{% macro ordinary_materializations() %}
+  {% do return(['table', 'incremental', 'snapshot', 'view', 'materialized_view']) %}
 {% endmacro %}
 
 
@@ -78,7 +103,7 @@
 {% macro can_roll_back() %}
   {% do return(
     pipelie_sql.knows_warehouse() and pipelie_sql.warehouse().rolls_back
-    and model.config.materialized in ['table', 'incremental', 'snapshot', 'view', 'materialized_view']
+    and model.config.materialized in pipelie_sql.ordinary_materializations()
     and model.config.get('incremental_strategy') != 'microbatch'
     and not (adapter.type() == 'duckdb' and adapter.disable_transactions())
   ) %}

@@ -1,7 +1,7 @@
 {# Written by `python -m pipelie_sql.dbt_hook`. Do not edit. #}
 
 {% macro version() %}
-  {% do return('ced075ef2f') %}
+  {% do return('eb947a4a0b') %}
 {% endmacro %}
 
 {% macro constants() %}
