@@ -53,8 +53,6 @@ def test_every_sweep_says_so(db, role, cli):
 
 
 def test_a_batch_does_not_pass_against_rows_that_are_hidden(db, role):
-    db.execute(
-        f"{SOME}; CREATE TABLE staged AS SELECT * FROM t; GRANT SELECT ON staged TO {role[0]}"
-    )
+    db.execute(f"{SOME}; CREATE TABLE staged AS TABLE t; GRANT SELECT ON staged TO {role[0]}")
     report = pipelie_sql.gate("staged", url=role[1], against="t", ignore="duplicate_rows")
     assert any("row-level security on public.t" in gap.reason for gap in report.not_checked)
