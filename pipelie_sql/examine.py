@@ -18,6 +18,7 @@ from .execute import Executor, UnreadableColumns, first_round, rehearse
 from .findings import Finding, NotChecked, Note, Report
 from .measures import aggregates
 from .measures.base import Measure, Scope
+from .measures.privacy import unknown_names
 from .options import Options
 from .plan import plan
 from .profile import ColumnProfile, Profile, profile_column
@@ -51,6 +52,7 @@ def examine(
     examination = Examination(report)
     checks = audit_checks() if checks is None else checks
     check_options(Subject(Scope(table), options))
+    report.notes += unknown_names(Scope.of(table, options))
 
     def audit(affordable: Table) -> None:
         if options.dry_run:
@@ -180,7 +182,7 @@ def _scope(table: Table, rows: int, options: Options) -> Scope:
         size = min(size, max(SAMPLED_CELLS // max(len(table.fields), 1), SMALLEST_SAMPLE))
     is_sampled = 0 < size < rows and not table.dialect.bills_by_column
     share = size / rows if is_sampled else 1.0
-    return Scope(table, rows, share, options.values, options.private, options.public)
+    return Scope.of(table, options, rows, share)
 
 
 def _tasks(

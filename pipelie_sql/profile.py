@@ -5,15 +5,17 @@ from typing import Any
 
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from .knowledge import roles
-from .measures import aggregates
+from .knowledge import personal, roles
+from .measures import aggregates, privacy
 from .measures.base import SHARED_BY_ROWS, Asking, Measure, Scope
-from .measures.numbers import NumberSurvey, exact_ends, span
+from .measures.numbers import Numbers, NumberSurvey, extremes, span
+from .measures.rounding import roughly, roundest_between
 from .measures.text import TextSurvey
 from .phrasing import moment
 
 STORED_SHARES = tuple(step / 20 for step in range(1, 20))
 STORED_LABELS = 50
+FEW_ROWS = SHARED_BY_ROWS * (len(STORED_SHARES) + 1)  # under this, the quantiles would be the rows
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class ColumnProfile:
     quantiles: dict[float, float] = field(default_factory=dict)
     labels: dict[str, float] = field(default_factory=dict)  # share of the filled rows
     latest: str | None = None  # of a time column
+    unnamed: dict[str, float] = field(default_factory=dict)  # a private column's `labels`
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def overview(column: Column) -> list[Measure[Any]]:
     elif column.kind is Kind.BOOLEAN:
         measures.append(aggregates.rows_where(column.ref))
     elif column.kind in NUMBERS | TIMES:
-        measures += [NumberSurvey(column), *exact_ends(column)]
+        measures += [NumberSurvey(column), *extremes(column)]
     return measures
 
 
@@ -54,10 +57,13 @@ def profile_column(column: Column, scope: Scope) -> Asking[ColumnProfile]:
         return ColumnProfile(kind, nulls)
     if column.kind is Kind.TEXT:
         text = yield from TextSurvey(column)
-        counts = (text.values | text.placeholders) if text.is_category and text.values else {}
+        counts = (text.values | text.placeholders) if text.values else {}
+        counts = (text.unnamed if text.is_private else counts) if text.is_category else {}
         shared = {label: n for label, n in counts.items() if n >= SHARED_BY_ROWS}
         labels = {label: round(n / text.filled, 5) for label, n in shared.items()}
         labels = labels if len(labels) <= STORED_LABELS else {}
+        if text.is_private:
+            return ColumnProfile(kind, nulls, text.filled, text.distinct, unnamed=labels)
         return ColumnProfile(kind, nulls, text.filled, text.distinct, labels=labels)
     if column.kind is Kind.BOOLEAN:
         true = yield from aggregates.rows_where(column.ref)
@@ -68,8 +74,23 @@ def profile_column(column: Column, scope: Scope) -> Asking[ColumnProfile]:
         return ColumnProfile(kind, nulls)
     numbers, ends = (yield from NumberSurvey(column)), (yield from span(column))
     if column.kind in TIMES:
-        latest = moment(ends.high).isoformat() if ends else None
+        is_private = privacy.is_private(column, scope)
+        latest = moment(ends.high).isoformat() if ends and not is_private else None
         return ColumnProfile(kind, nulls, numbers.filled, numbers.distinct, latest=latest)
-    is_measure = numbers.points and not roles.is_identifier(column.name)
-    quantiles = {share: numbers.quantile(share) for share in STORED_SHARES} if is_measure else {}
+    is_secret = personal.names_secret(column.name) and privacy.is_private(column, scope)
+    is_measure = numbers.points and not (is_secret or roles.is_identifier(column.name))
+    quantiles = {share: _quantile(numbers, share) for share in STORED_SHARES} if is_measure else {}
     return ColumnProfile(kind, nulls, numbers.filled, numbers.distinct, quantiles)
+
+
+def _quantile(numbers: Numbers, share: float) -> float:
+    """In a small table, a round number between two rows, unless several rows hold the value."""
+    value = numbers.quantile(share)
+    alike = [point for point in numbers.points if point.value == value]
+    if numbers.filled >= FEW_ROWS or sum(point.rows for point in alike) >= SHARED_BY_ROWS:
+        return value
+    under = max((p.value for p in numbers.points if p.value < value), default=None)
+    over = min((p.value for p in numbers.points if p.value > value), default=None)
+    if over is not None and (under is None or 2 * share >= alike[0].below + alike[-1].through):
+        return roundest_between(value, over)
+    return roughly(value, 1) if under is None else roundest_between(under, value)

@@ -10,8 +10,8 @@ from typing import Any
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.names import Part, TableName, parse_name
 
-from .config import FILE, Config, checked
-from .options import Options
+from .config import FILE, Config, checked, load_config
+from .options import Options, names
 
 _NUMBER = (int, float)
 _NAMES = (str, list)
@@ -56,13 +56,28 @@ class TableSettings:
     skip: bool = False
 
     def keywords(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """These options under those that a caller gave. Ignore patterns add up."""
+        """These options under the caller's. Ignore patterns and private columns add up."""
         merged = {**self.options, **{k: v for k, v in given.items() if v is not None}}
         for name in ("no_values", "no_exact_duplicates"):  # a flag left off is not a choice
             if self.options.get(name):
                 merged[name] = True
         ignore = _several(self.options.get("ignore")) + _several(given.get("ignore"))
-        return merged | {"ignore": ignore}
+        private = names(self.options.get("private") or ()) + names(given.get("private") or ())
+        return merged | {"ignore": ignore} | ({"private": private} if private else {})
+
+
+def with_privacy(options: Options, table: TableName, typed: str) -> Options:
+    """The options with what pipelie.toml keeps private, for commands that take no other setting."""
+    config = load_config()
+    first = typed.partition(".")[0].casefold()
+    warehouse = next((name for name in config.warehouses if name.casefold() == first), None)
+    own = Options.parse(**AllTableSettings(config).of(table, warehouse).options)
+    return replace(
+        options,
+        values=options.values and own.values,
+        private=own.private + options.private,
+        public=options.public or own.public,
+    )
 
 
 class Pattern:
@@ -114,8 +129,11 @@ class AllTableSettings:
             if pattern.matches(name, warehouse):
                 own = {k: v for k, v in section.items() if k not in _AUDIT_OPTIONS}
                 options = {k: v for k, v in section.items() if k in _AUDIT_OPTIONS}
-                ignore = settings.keywords(options)["ignore"]
-                options = {**settings.options, **options, "ignore": ignore}
+                added = settings.keywords(options)
+                lists: dict[str, Any] = {
+                    option: added[option] for option in ("ignore", "private") if option in added
+                }
+                options = {**settings.options, **options, **lists}
                 settings = replace(settings, options=options, **own)
         return settings
 

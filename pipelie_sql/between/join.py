@@ -14,6 +14,7 @@ from ..execute import Executor
 from ..findings import Finding, Report
 from ..measures.base import Scope
 from ..measures.pairs import Match
+from ..measures.privacy import unknown_names
 from ..options import Options
 from ..settle import settling
 from .running import caveats_of, rehearse
@@ -70,7 +71,8 @@ def examine_join(
         task = Task(check.name, None, join.steps())
         outcomes = Executor(connection, Scope(left), progress).run([task])
         report.rows = join.figures.get("left_rows")
-        scope = Scope(left, report.rows or 0)
+        scope = Scope.of(left, options, report.rows or 0)
+        report.notes += unknown_names(scope)
         found = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
         record(report, (outcome for outcome in outcomes if not isinstance(outcome, Finding)))
         record(report, Executor(connection, scope).run(settling(found, Subject(scope, options))))

@@ -12,6 +12,7 @@ from ..knowledge import roles
 from ..measures import aggregates
 from ..measures.base import Query, Scope, nested
 from ..measures.numbers import Numbers, NumberSurvey, Span, span
+from ..measures.rounding import step_of
 from ..phrasing import day
 from .base import Check, Steps, Subject
 
@@ -94,10 +95,10 @@ def _counts_rows(numbers: Numbers, ends: Span, filled: int) -> bool:
     if numbers.distinct < max(FEWEST_COUNTED, 0.9 * numbers.filled):
         return False
     extent = ends.high - ends.low
-    if numbers.is_whole and 0.9 * filled <= extent + 1 <= filled:
+    rounded_off = min(step_of(ends.low) + step_of(ends.high), 0.1 * filled)
+    if numbers.is_whole and 0.9 * filled <= extent + 1 <= filled + rounded_off:
         return True
-    step, first = extent / (numbers.distinct - 1), numbers.points[:5]
-    return all(abs(p.value - ends.low - at * step) < 1e-4 * step for at, p in enumerate(first))
+    return numbers.is_even
 
 
 @check.once

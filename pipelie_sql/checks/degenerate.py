@@ -6,9 +6,9 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from ..findings import Finding, Severity
 from ..knowledge import labels, roles
-from ..measures import aggregates
+from ..measures import aggregates, privacy
 from ..measures.base import Asking
-from ..measures.faults import equals_any
+from ..measures.faults import equals_any, rows_at_fault
 from ..measures.numbers import NumberSurvey, span
 from ..measures.text import TextSurvey
 from ..phrasing import day, number, percent
@@ -85,9 +85,11 @@ def one_label(subject: Subject, column: Column) -> Steps:
     known = [label for label, n in (text.values | text.placeholders).items() if n == text.top]
     answers = labels.everyday_words()[2]
     is_flag = bool(known) and any(word in answers for word in labels.label_words(known[0])[-1:])
-    if not known:  # the value stayed in the warehouse, so only an exact constant can be shown
+    if not known:  # the value stayed in the warehouse
         if text.distinct == 1 and not subject.scope.is_sampled:
             yield from _one_value(subject, column, "one value", column.is_filled, True, False)
+        elif text.withheld:  # so it is no flag
+            yield from _one_value(subject, column, "one value", _is_usual(column), False, False)
         return
     is_value = sql.one_of(column.text, known)
     is_certain = text.distinct == 1 and not subject.scope.is_sampled
@@ -112,10 +114,21 @@ def one_number(subject: Subject, column: Column) -> Steps:
         yield finding
     elif numbers.top >= NEARLY_ALL * numbers.filled and abs(usual) < 2**53:  # doubles blur past it
         is_flag = usual == 0 or (usual == 1 and numbers.distinct <= 2)
-        if ends.low == ends.high or not is_flag:
+        if not max(numbers.points, key=lambda point: point.rows).is_exact and not is_flag:
+            is_certain = numbers.distinct == 1 and not subject.scope.is_sampled
+            is_value = column.is_filled if is_certain else _is_usual(column)
+            yield from _one_value(subject, column, "one value", is_value, is_certain, False)
+        elif ends.low == ends.high or not is_flag:
             shown = day(usual) if column.kind in TIMES else number(usual)
             is_value = equals_any(column, [usual])
             yield from _one_value(subject, column, shown, is_value, False, is_flag)
+
+
+def _is_usual(column: Column) -> Expr:
+    """The row holds the value that most rows do, which the SQL need not name."""
+    filled = sql.count(column.ref)
+    alike, everywhere = sql.over(filled, [column.value]), sql.over(filled, [])
+    return sql.expression("2 * :alike > :everywhere", alike=alike, everywhere=everywhere)
 
 
 def _one_value(
@@ -126,7 +139,7 @@ def _one_value(
     is_expected = is_stamp or column.name in subject.filtered or roles.is_load_detail(column.name)
     if filled < (max(100, 0.9 * subject.rows) if is_flag else FEWEST_ROWS) or is_expected:
         return
-    rows = filled if is_certain else (yield from aggregates.rows_where(is_value))
+    rows = filled if is_certain else (yield from rows_at_fault(subject.table, is_value))
     if rows == filled:
         severity = Severity.INFO if roles.words(column.name)[-1:] in (("year",), ("yr",)) else None
         yield CONSTANT.found(column, f"Holds only {shown}.", is_value, severity=severity, rows=rows)
@@ -142,6 +155,8 @@ def _no_spread(subject: Subject, column: Column) -> Asking[Finding | None]:
         return None
     usual, is_score = numbers.quantile(0.5), roles.promises_score(column.name)
     if numbers.filled < FEWEST_ROWS or numbers.is_whole or abs(usual) > 1e8:
+        return None
+    if privacy.is_private(column, subject.scope):  # its values are too coarse to tell
         return None
     if ends.low == ends.high and not (is_score and round(usual, 3) != usual):
         return None

@@ -7,10 +7,12 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from ..findings import Finding, Severity
-from ..knowledge import roles
+from ..knowledge import roles, shapes
+from ..measures import privacy, rounding
+from ..measures.base import SHARED_BY_ROWS, Scope
 from ..measures.numbers import Numbers, NumberSurvey
-from ..measures.text import Text, TextSurvey
-from ..phrasing import listed, number, percent
+from ..measures.text import Text, TextSurvey, without_names
+from ..phrasing import counted, listed, number, percent
 from ..profile import ColumnProfile, profile_column
 from ..statistics import homogeneity_p, kolmogorov_smirnov_p, proportions_z, total_variation
 from .base import Check, Steps, Subject
@@ -24,6 +26,7 @@ check = Check(
 SURE = 4.5  # standard errors
 SIGNIFICANCE = 1e-5
 LARGE = 0.2  # of the rows have moved
+SPREAD_SLACK = 1.2  # today's spread, and with it the rounding, may be a little wider
 _IF_MEANT = "If the change is meant, take a new --snapshot."
 
 ROW_COUNT = check.variant(
@@ -161,10 +164,11 @@ def column_values(subject: Subject, column: Column) -> Steps:
         message = "It varied in the profile, and now holds one value."
         yield BECAME_CONSTANT.found(column, message, column.is_filled)
     elif old.quantiles and new.quantiles and not _grows(subject, column):
-        if finding := _numbers(column, old, new, (yield from NumberSurvey(column))):
+        is_private = privacy.is_private(column, subject.scope)
+        if finding := _numbers(column, old, new, (yield from NumberSurvey(column)), is_private):
             yield finding
-    elif old.labels and column.kind is Kind.TEXT and subject.scope.values:
-        for finding in _labels(column, old, (yield from TextSurvey(column))):
+    elif (old.labels or old.unnamed) and column.kind is Kind.TEXT and subject.scope.values:
+        for finding in _labels(column, old, (yield from TextSurvey(column)), subject.scope):
             yield finding
 
 
@@ -197,17 +201,21 @@ def _became_constant(old: ColumnProfile, new: ColumnProfile) -> bool:
         return False
     values = list(old.quantiles.values())
     most_common = max(map(values.count, values)) / len(values) if values else 0.5
-    return bool(max(old.labels.values(), default=most_common) ** new.sample < SIGNIFICANCE)
+    shares = (old.labels or old.unnamed).values()
+    return bool(max(shares, default=most_common) ** new.sample < SIGNIFICANCE)
 
 
 def _numbers(
-    column: Column, old: ColumnProfile, new: ColumnProfile, numbers: Numbers
+    column: Column, old: ColumnProfile, new: ColumnProfile, numbers: Numbers, is_private: bool
 ) -> Finding | None:
-    distance = max(_distance(share, value, numbers) for share, value in old.quantiles.items())
+    distance = max(
+        _distance(share, value, _blur(value, old, is_private), numbers)
+        for share, value in old.quantiles.items()
+    )
     if kolmogorov_smirnov_p(distance, old.sample, new.sample) >= SIGNIFICANCE:
         return None
-    before, after = old.quantiles[0.5], new.quantiles[0.5]
-    moved = f"The median went from {number(before)} to {number(after)}"
+    before, after = _median(old, is_private), _median(new, is_private)
+    moved = f"The median went from about {number(before)} to {number(after)}"
     sizes = [[abs(value) for value in p.quantiles.values() if value] for p in (old, new)]
     factor = median(sizes[1]) / median(sizes[0]) if all(sizes) else 1.0
     if not 1 / 8 < factor < 8 and min(map(len, sizes)) >= 3:
@@ -229,31 +237,69 @@ def _numbers(
     )
 
 
-def _distance(share: float, value: float, numbers: Numbers) -> float:
+def _blur(value: float, profile: ColumnProfile, is_private: bool) -> float:
+    """How far rounding can have moved a value near this one, then or today."""
+    if is_private:
+        return rounding.step_of(value, parts=rounding.PRIVATE_PARTS)
+    low, middle, high = (profile.quantiles.get(share, value) for share in (0.25, 0.5, 0.75))
+    return rounding.step_of(value, SPREAD_SLACK * max(high - low, abs(value - middle)))
+
+
+def _median(profile: ColumnProfile, is_private: bool) -> float:
+    """Rounded, since an older profile holds one row's exact value."""
+    value = profile.quantiles[0.5]
+    step = _blur(value, profile, is_private)
+    return rounding.cleaned(round(value / step) * step) if step else value
+
+
+def _distance(share: float, value: float, blur: float, numbers: Numbers) -> float:
     """The least that the two distributions can differ at one stored quantile, ties allowed for."""
-    above = next((point for point in numbers.points if point.value > value), None)
-    under = next((point for point in reversed(numbers.points) if point.value < value), None)
+    tie = blur * 0.999  # two multiples of the step are two values
+    above = next((point for point in numbers.points if point.value > value + tie), None)
+    under = next((point for point in reversed(numbers.points) if point.value < value - tie), None)
     return max(share - (above.below if above else 1), (under.through if under else 0) - share, 0)
 
 
-def _labels(column: Column, old: ColumnProfile, text: Text) -> Iterator[Finding]:
+def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Iterator[Finding]:
+    if 2 * shapes.temporal_formats(text.shapes).total() > text.present:
+        return  # dates move on by nature
     counts = text.values | text.placeholders
-    lost = [k for k, share in old.labels.items() if k not in counts and share * text.filled >= 15]
-    new = [
-        k for k, n in counts.items() if k not in old.labels and n / text.filled * old.sample >= 15
-    ]
-    new = [label for label in new if counts[label] >= 5]
-    if lost and (text.is_category or text.distinct <= len(counts)):
-        yield CATEGORIES_LOST.found(
-            column, f"No longer holds {listed(map(repr, lost))}.", labels=lost
-        )
-    if new:
+    has_every_label = text.is_category or text.distinct <= len(counts) + len(text.withheld)
+    is_unnamed = text.is_private or bool(old.unnamed)
+    if is_unnamed:
+        counts = text.unnamed
+        shares = old.unnamed or without_names((len(k), share) for k, share in old.labels.items())
+    else:  # an older profile may hold a label that is now kept in, and so is not lost
+        kept_in = {length for length, _ in text.withheld}
+        shares = {
+            label: share
+            for label, share in old.labels.items()
+            if label in counts or len(label) not in kept_in
+        }
+    lost = [k for k, share in shares.items() if k not in counts and share * text.filled >= 15]
+    new = [k for k, n in counts.items() if k not in shares and n / text.filled * old.sample >= 15]
+    new = [label for label in new if counts[label] >= SHARED_BY_ROWS]
+    if lost and has_every_label:
+        shown = [] if is_unnamed else [k for k in lost if privacy.may_repeat(k, column, scope)]
+        yield CATEGORIES_LOST.found(column, f"No longer holds {_told(shown, lost)}.", labels=shown)
+    if new and is_unnamed:
+        lengths = sorted({int(label.partition("#")[0]) for label in new})
+        at_fault = sql.one_of(sql.expression("LENGTH(:text)", text=column.text), lengths)
+        message = f"Now holds {counted(len(new), 'new value')}. All rows of that length count."
+        yield CATEGORIES_NEW.found(column, message, at_fault, labels=[], lengths=lengths)
+    elif new:
         at_fault = sql.one_of(column.text, new)
-        message = f"Now holds {listed(map(repr, new))}."
-        yield CATEGORIES_NEW.found(column, message, at_fault, labels=new[:20])
-    before = {label: share * old.sample for label, share in old.labels.items()}
+        yield CATEGORIES_NEW.found(
+            column, f"Now holds {_told(new, new)}.", at_fault, labels=new[:20]
+        )
+    before = {label: share * old.sample for label, share in shares.items()}
     after = {label: counts.get(label, 0) for label in before}
-    moved = total_variation(before, after)
+    moved = total_variation(before, after) if before else 0
     if not (lost or new) and moved >= LARGE and homogeneity_p(before, after) < SIGNIFICANCE:
         message = f"The mix of labels has moved by {percent(moved)} of the rows."
         yield DISTRIBUTION.found(column, message, distance=round(moved, 3))
+
+
+def _told(shown: list[str], labels: list[str]) -> str:
+    rest = len(labels) - len(shown)
+    return listed([*map(repr, shown), *([counted(rest, "private value")] if rest else [])])

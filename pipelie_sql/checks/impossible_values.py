@@ -11,10 +11,11 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from ..findings import Severity
 from ..knowledge import roles
-from ..measures import aggregates
+from ..measures import aggregates, privacy
 from ..measures.faults import equals_any
 from ..measures.nested import NOT_FINITE, element, glance, may_hold_numbers
-from ..measures.numbers import Numbers, NumberSurvey, Span, exact_ends, span
+from ..measures.numbers import Numbers, NumberSurvey, Span, extremes, span
+from ..measures.rounding import roughly
 from ..phrasing import day, listed, number
 from .absent import DAY, YEAR, sentinel_days, sentinel_numbers
 from .base import Check, Steps, Subject
@@ -30,7 +31,7 @@ NON_FINITE = check.variant(
     Severity.WARNING,
     meaning="NaN or an infinity, in a number, a time or an array. One is enough to ruin a sum, an "
     "average or a maximum.",
-    method="The exact extremes of numbers, an exact count of times, and the elements of arrays and "
+    method="The extremes of numbers, an exact count of times, and the elements of arrays and "
     "JSON. An infinite time at the open side of a period, as in valid_to, is left alone.",
     fix="Find the division by zero or the overflow, and store NULL where there is no result.",
 )
@@ -98,7 +99,7 @@ _LIMITS = [roles.vocabulary("min minimum low lower"), roles.vocabulary("max maxi
 @check.each(Kind.FLOAT, Kind.DECIMAL)
 def non_finite(subject: Subject, column: Column) -> Steps:
     at_fault = sql.negated(column.dialect.is_finite(column.number))
-    if ends := exact_ends(column):
+    if ends := extremes(column):
         is_found = any(end is not None and not isfinite(end) for end in (yield ends))
     else:
         is_found = bool((yield from aggregates.rows_where(at_fault)))
@@ -158,15 +159,18 @@ def out_of_bounds(subject: Subject, column: Column) -> Steps:
         allowed = f"over {number(bounds.high)}"
         allowed = allowed if floor < -1e299 else f"outside {number(floor)} to {number(bounds.high)}"
         at_fault = real(":x < :low OR :x > :high", low=floor, high=bounds.high)
-        yield OUT_OF_RANGE.found(column, f"Holds values {allowed}.", at_fault, low=low, high=high)
+        yield OUT_OF_RANGE.found(
+            column, f"Holds values {allowed}.", at_fault, low=roughly(low), high=roughly(high)
+        )
     elif usual := _usual_maximum(numbers, high):
-        message = f"Reaches {number(high)}, where all but a few values end at {number(usual)}."
+        high, usual = roughly(high), roughly(usual)
+        message = f"Reaches about {number(high)}, where all but a few end near {number(usual)}."
         yield OUT_OF_RANGE.found(column, message, real(":x > :far", far=5 * usual), high=high)
     never_negative = roles.suggests(column.name, roles.NEVER_NEGATIVE) and not is_relative
     is_rare = numbers.negative <= RARE * numbers.filled
     if low < 0 and never_negative and is_rare and not _tails_past_zero(numbers, low):
-        message = f"Holds negative values, down to {number(low)}."
-        yield NEGATIVE.found(column, message, real(":x < 0"), low=low)
+        message = f"Holds negative values, down to about {number(roughly(low))}."
+        yield NEGATIVE.found(column, message, real(":x < 0"), low=roughly(low))
 
 
 def _tails_past_zero(numbers: Numbers, low: float) -> bool:
@@ -226,8 +230,9 @@ def future(subject: Subject, column: Column) -> Steps:
     if is_odd:
         is_later = sql.expression(":x > :now AND :x < 1e300", x=column.number, now=float(int(now)))
         is_real = sql.negated(on_days(column, sentinels)) if sentinels else None
-        message = f"Holds times in the future, up to {day(latest)}."
-        yield FUTURE.found(column, message, sql.all_of(is_later, is_real), latest=day(latest))
+        shown = None if privacy.is_private(column, subject.scope) else day(latest)
+        message = f"Holds times in the future{f', up to {shown}' if shown else ''}."
+        yield FUTURE.found(column, message, sql.all_of(is_later, is_real), latest=shown)
 
 
 @check.once

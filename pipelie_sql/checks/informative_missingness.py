@@ -90,7 +90,7 @@ def target_classes(target: Column) -> Asking[tuple[Expr, dict[int, str]]]:
     elif target.kind is Kind.TEXT:
         text = yield from TextSurvey(target)
         common = [v for v, n in (text.values | text.placeholders).items() if n >= SHARED_BY_ROWS]
-        if text.values:
+        if text.values and not text.is_private:
             tests = {repr(v): sql.one_of(target.text, [v]) for v in common[:MOST_CLASSES]}
     elif target.kind in NUMBERS | TIMES and (numbers := (yield from NumberSurvey(target))).points:
         show = day if target.kind in TIMES else number
@@ -100,6 +100,7 @@ def target_classes(target: Column) -> Asking[tuple[Expr, dict[int, str]]]:
         for before, cut in zip([None, *cuts], cuts, strict=False):
             lower = "at most" if before is None else f"over {show(before)} and at most"
             name = show(cut) if is_few else f"{lower} {show(cut)}"
+            cut = numbers.just_over(cut) if is_few else cut
             tests[name] = sql.expression(":x <= :cut", x=target.number, cut=cut)
         rest = f"over {show(cuts[-1])}"
     if not tests:  # the labels stay in the warehouse

@@ -10,9 +10,10 @@ from pipelie_sql_dialects.types import TIMES, Kind
 
 from ..findings import Finding
 from ..knowledge import roles
+from ..measures import privacy
 from ..measures.base import SHARED_BY_ROWS, Asking
 from ..measures.faults import rows_at_fault
-from ..measures.numbers import QUANTILES, Numbers, NumberSurvey
+from ..measures.numbers import QUANTILES, Numbers, NumberSurvey, is_code
 from ..measures.text import TextSurvey
 from ..measures.whereabouts import Facet, Places, Whereabouts
 from ..series.calendar import DAY
@@ -60,10 +61,10 @@ def facets(subject: Subject) -> Asking[tuple[Facet, ...]]:
         if column.kind is Kind.TEXT:
             text = yield from TextSurvey(column)
             counts = text.values if text.is_category else {}
-        elif roles.is_identifier(column.name) or roles.suggests(column.name, roles.SOURCE):
+        elif is_code(column) and not privacy.is_private(column, subject.scope):
             numbers = yield from NumberSurvey(column)
             points = numbers.points if numbers.distinct <= QUANTILES else ()
-            counts = {str(int(point.value)): point.rows for point in points}
+            counts = {str(int(point.value)): point.rows for point in points if point.is_exact}
         total = subject.scope.sample_rows
         shares = tuple((label, n / total) for label, n in counts.items() if n >= SHARED_BY_ROWS)
         if 2 <= len(shares) <= MOST_LABELS:

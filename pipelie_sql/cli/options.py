@@ -64,6 +64,8 @@ TIME = (TIME_COLUMN, COUNT_COLUMN, AS_OF, TIMEZONE, HOLIDAYS, GRAIN)
 KNOWN_FINDINGS = (IGNORE, ACCEPT, BASELINE)
 LIMITS = (
     flag("--no-values", "Let not even category labels leave the warehouse."),
+    option("--private", "A,B", "Columns whose values must stay in the warehouse."),
+    option("--public", "A,B", "Columns that only look personal, whose labels may leave."),
     option("--max-bytes", "SIZE", "Cap on bytes billed per table; 0 lifts it."),
     option("--timeout", "SECONDS", "Cap on time per table; 0 lifts it.", type=float),
 )

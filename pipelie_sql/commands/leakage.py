@@ -16,6 +16,7 @@ from ..measures.base import Scope
 from ..measures.pairs import shared_key
 from ..options import Options
 from ..sources import open_table, open_together
+from ..table_settings import with_privacy
 from .audit import TableArgument
 
 
@@ -42,6 +43,7 @@ def leakage(
         else:
             together = open_together(table, serving, url, options.where)
             connection, training, served = stack.enter_context(together)
+        options = with_privacy(options, training.name, str(table))
         setup = Setup(
             training.column(target, "--target"),
             training.column(event_time, "--event-time") if event_time else None,

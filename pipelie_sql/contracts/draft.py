@@ -21,8 +21,9 @@ from ..checks.contract.logical_types import types_of
 from ..examine import Progress, examine
 from ..knowledge import roles, shapes
 from ..measures import aggregates
-from ..measures.base import SHARED_BY_ROWS, Asking
+from ..measures.base import SHARED_BY_ROWS, Asking, Scope
 from ..measures.numbers import NumberSurvey, span
+from ..measures.privacy import unknown_names
 from ..measures.text import LONG, WORDS, Text, TextSurvey
 from ..options import Options
 from ..phrasing import tidy
@@ -68,12 +69,14 @@ def draft(
         raise PipelieError("--key: some rows repeat the key or lack it. `audit --key` shows them.")
     for column in unique if is_key else []:
         drafted[column.name] = {"primaryKey": True} | drafted[column.name]
+    unknown = list(unknown_names(Scope.of(table, options)))
     return {
         "apiVersion": "v3.1.0",
         "kind": "DataContract",
         "id": str(table.name),
         "version": "1.0.0",
         "status": "draft",
+        **({"description": {"limitations": " ".join(unknown)}} if unknown else {}),
         "schema": [
             {
                 "name": table.name.table if table.name.schema else Path(table.name.table).stem,

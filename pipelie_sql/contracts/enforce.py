@@ -16,9 +16,10 @@ from ..checks.contract.rules import OneOf, Pattern
 from ..checks.contract.terms import Contract
 from ..examine import Progress, record, within_caps
 from ..execute import Executor, UnreadableColumns, first_round, rehearse
-from ..findings import Finding, NotChecked, Report
+from ..findings import Finding, NotChecked, Note, Report
 from ..measures import aggregates
 from ..measures.base import Query, Scope
+from ..measures.privacy import unknown_names
 from ..options import Options
 from ..plan import plan
 from ..settle import settling
@@ -40,7 +41,7 @@ def enforce(
         report.not_checked.append(NotChecked(None, None, reason))
 
     def test(affordable: Table) -> None:
-        scope = Scope(affordable, values=options.values)
+        scope = Scope.of(affordable, options)
         if options.dry_run:
             tasks = check_for(contract).tasks(Subject(scope, options))
             rehearse(connection, plan(first_round(connection, scope, tasks), scope), report)
@@ -49,7 +50,7 @@ def enforce(
         executor = Executor(connection, scope, progress)
         report.rows, outcomes = _outcomes(executor, check, options, progress)
         report.checks_run = [check.name]
-        record(report, outcomes)
+        record(report, [*outcomes, *map(Note, unknown_names(scope))])
 
     within_caps(connection, table, options, report, test)
     return report
@@ -91,7 +92,7 @@ def _outcomes(
     rows = executor.answer(aggregates.rows())
     suspected = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
     return rows, [
-        *executor.run(settling(suspected, Subject(Scope(table, rows), options))),
+        *executor.run(settling(suspected, Subject(Scope.of(table, options, rows), options))),
         *(outcome for outcome in outcomes if not isinstance(outcome, Finding)),
         *(NotChecked(name, None, why) for name, why in table.unreadable.items()),
     ]

@@ -10,8 +10,9 @@ from sqlglot import exp
 
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
-from pipelie_sql_dialects.types import Column
+from pipelie_sql_dialects.types import TIMES, Column
 
+from . import privacy, rounding
 from .base import Measure, Part, Records, Scope, nested
 
 WIDEST_SELECT = 1200  # Postgres stops at 1,664 entries
@@ -32,6 +33,7 @@ class Aggregate(Measure[Any]):
     function: Expr
     by: Grouping = Grouping()
     merge: Callable[[list[Any]], Any] | None = None  # from the groups' values to the whole's
+    extreme_of: Column | None = None  # it is one row's value, so it leaves only as `_coarse` allows
 
     @classmethod
     def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
@@ -47,7 +49,7 @@ class Aggregate(Measure[Any]):
 
 def _scan(measures: list[Aggregate], by: Grouping, scope: Scope) -> Part:
     width = len(by.keys)
-    asked = {measure: _output(measure, by) for measure in measures}
+    asked = {measure: _coarse(_output(measure, by), measure, scope) for measure in measures}
     functions = list(dict.fromkeys(asked.values()))
     place = {function: width + position for position, function in enumerate(functions)}
     outputs = sql.numbered("_k", by.keys) | sql.numbered("_a", functions)
@@ -78,6 +80,23 @@ def _output(measure: Aggregate, by: Grouping) -> Expr:
     if by == measure.by or measure.merge not in (_least, _greatest):
         return measure.function
     return sql.over((exp.Min if measure.merge is _least else exp.Max)(this=measure.function), [])
+
+
+def _coarse(value: Expr, measure: Aggregate, scope: Scope) -> Expr:
+    """An extreme as it may leave: a time exact, and a number rounded outward.
+
+    Only NaN or an infinity leaves of a private time, or of a number whose survey read every row.
+    """
+    column = measure.extreme_of
+    if column is None:
+        return value
+    is_private = privacy.is_private(column, scope)
+    if column.kind in TIMES and not is_private:
+        return value
+    if scope.is_sampled and column.kind not in TIMES:
+        parts = rounding.PRIVATE_PARTS if is_private else rounding.SIZE_PARTS
+        return rounding.outward(value, measure.merge is _greatest, parts)
+    return sql.when(sql.negated(scope.dialect.is_finite(value)), value)
 
 
 def _extreme(pick: Callable[[list[float]], float], values: list[Any]) -> float | None:

@@ -12,6 +12,8 @@ from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Table
 
+from ..options import Options
+
 T = TypeVar("T")
 Asking = Generator[Any, Any, T]  # yields measures or lists of them, and returns a T
 Records = list[list[Any]]
@@ -31,6 +33,11 @@ class Scope:
     values: bool = True  # whether labels may leave the warehouse
     private: tuple[str, ...] = ()  # columns whose values never leave, whatever they look like
     public: tuple[str, ...] = ()  # columns that only look personal
+
+    @classmethod
+    def of(cls, table: Table, options: Options, rows: int = 0, share: float = 1.0) -> "Scope":
+        """A scope under the user's settings. Any scope in which values are fetched needs them."""
+        return cls(table, rows, share, options.values, options.private, options.public)
 
     @property
     def dialect(self) -> Dialect:

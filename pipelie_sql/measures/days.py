@@ -14,6 +14,7 @@ from pipelie_sql_dialects.types import NUMBERS, Column
 
 from .base import LOT, SHARED_BY_ROWS, Measure, Part, Records, Scope, by_position, nested
 from .clock import Clock
+from .privacy import screened
 from .text import MOST_LABELS
 
 ROWS_A_DAY = {True: 100, False: 400}  # when the table is sampled, and when not
@@ -142,8 +143,10 @@ def _survey(
         for slot in range(1, SLOTS + 1):
             in_slot = sql.expression("SUM(CASE WHEN slot = :slot THEN n ELSE 0 END)", slot=slot)
             days.select(exp.alias_(in_slot, f"slot{slot}"), copy=False)
-        named = "SELECT c, slot, v WHERE :allowed AND LENGTH(v) <= 200"
-        selects += [days, nested(exp.to_table(labels), named, allowed=scope.values)]
+        offered = "SELECT c, slot, v WHERE :allowed AND LENGTH(v) <= 200"
+        names = nested(exp.to_table(labels), offered, allowed=scope.values)
+        names = screened(names, [m.column for m in texts], scope)
+        selects += [days, nested(names, "SELECT c, slot, v WHERE withheld = 0")]
 
     def ascending(records: Records) -> list[Day]:
         return [_day(clock, *record) for record in sorted(records, key=lambda record: record[0])]

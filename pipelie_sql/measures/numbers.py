@@ -1,23 +1,33 @@
-"""One survey of all number and time columns: quantiles, both ends, and spikes."""
+"""One survey of all number and time columns: quantiles, both ends, and spikes.
 
-from collections.abc import Collection, Iterable, Sequence
+A number is rounded before it leaves, away from the median, unless it is a conventional marker or
+many rows share it. A time is exact, unless its column is private.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from itertools import compress
 from math import isfinite
 from typing import NamedTuple, Self
 
 from sqlglot import exp
 
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.types import NUMBERS, Column
+from pipelie_sql_dialects.types import NUMBERS, TIMES, Column
 
 from ..knowledge import patterns, roles
-from . import aggregates
+from ..phrasing import EPOCH
+from . import aggregates, privacy, rounding
 from .base import LOT, SHARED_BY_ROWS, Asking, Measure, Part, Records, Scope, by_position, nested
 
 END = 7  # distinct values returned from each end
 QUANTILES = 40
 SURVEYED_ROWS = 50_000  # of a larger sample: enough for quantiles, and for a spike of 0.1%
 RANKED_VALUES = {True: 5000, False: 20_000}  # per column, when sampled and when not
+FEWEST_SPREAD = 10  # rows; the spread of fewer is no reason to keep more digits
+DAY, YEAR = 86400, 31_557_600
+_MARKER_DAYS = [(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES]
 NARROW = 40  # columns whose values Postgres groups without spilling to disk
 
 _COUNTS = "SELECT c, v, COUNT(*) AS n WHERE :finite GROUP BY c, v"
@@ -42,17 +52,37 @@ _POINTS = (
       GREATEST(COALESCE(LAG(n) OVER (PARTITION BY c ORDER BY v), 0),
                COALESCE(LEAD(n) OVER (PARTITION BY c ORDER BY v), 0)) AS beside
     """,
-    # An identifier is not a measure: a rare one leaves with its first three digits only.
     """
-    SELECT c,
-      CASE WHEN :is_identifier AND ABS(v) >= 1000 AND n < :common AND NOT :is_marker
-      THEN FLOOR(v / POWER(10, FLOOR(LN(ABS(v)) / LN(10)) - 2))
-        * POWER(10, FLOOR(LN(ABS(v)) / LN(10)) - 2)
-      ELSE v END AS v,
-      n, beside, w, through, total, place
+    SELECT *, CASE WHEN :is_amount THEN v ELSE 0 END AS x
     WHERE place <= :end OR place > places - :end OR places <= :quantiles
       OR FLOOR(through * :quantiles / total) > FLOOR((through - w) * :quantiles / total)
       OR n >= :common AND n >= 5 * beside OR :is_marker
+    """,
+    """
+    SELECT *, MIN(CASE WHEN 2 * through >= total THEN x END) OVER (PARTITION BY c) AS middle,
+      MIN(CASE WHEN 4 * through >= 3 * total THEN x END) OVER (PARTITION BY c)
+        - MIN(CASE WHEN 4 * through >= total THEN x END) OVER (PARTITION BY c) AS spread,
+      x - MIN(x) OVER (PARTITION BY c) AS rise,
+      (MAX(x) OVER (PARTITION BY c) - MIN(x) OVER (PARTITION BY c))
+        / GREATEST(places - 1, 1) AS pace
+    """,
+    """
+    SELECT *, CASE WHEN x = 0 OR :is_marker THEN NULL
+      WHEN :is_time THEN CASE WHEN :is_private AND NOT :is_marker_day THEN :year END
+      WHEN :is_private THEN :two_digits
+      WHEN n >= :common AND (:is_code OR n >= 4 * beside OR 3 * n >= total)
+        AND ABS(x) < :long THEN NULL
+      WHEN :is_identifier OR total < :fewest OR ABS(x) >= :long
+        OR GREATEST(spread, ABS(x - middle)) = 0 THEN :three_digits
+      ELSE :within_spread END AS step
+    """,
+    # An identifier is rounded down, so that it keeps its number of digits.
+    """
+    SELECT c,
+      CASE WHEN step IS NULL THEN v
+        WHEN x > middle AND NOT :is_identifier THEN :up ELSE :down END AS v,
+      n, beside, w, through, total, CASE WHEN step IS NULL THEN 1 ELSE 0 END AS is_exact,
+      CASE WHEN ABS(rise - (place - 1) * pace) < 0.0001 * pace THEN 1 ELSE 0 END AS is_even, place
     """,
 )
 
@@ -65,6 +95,7 @@ class Point(NamedTuple):
     beside: int  # rows of the more common of the two values next to it
     below: float  # share of the rows under it
     through: float  # share of the rows up to and including it
+    is_exact: bool = True  # else it is rounded, and no row need hold it
 
 
 @dataclass(frozen=True)
@@ -77,6 +108,7 @@ class Numbers:
     whole: int = 0
     negative: int = 0
     points: tuple[Point, ...] = ()  # ascending: both ends, the quantiles, spikes and markers
+    is_even: bool = False  # its lowest values are as far apart as even spacing would put them
 
     @property
     def is_whole(self) -> bool:
@@ -85,6 +117,10 @@ class Numbers:
     def quantile(self, share: float) -> float:
         """To within 1 / QUANTILES."""
         return next((p for p in self.points if p.through >= share), self.points[-1]).value
+
+    def just_over(self, value: float) -> float:
+        """A cut between this point and the next, which their rounding does not blur."""
+        return value / 2 + next((p.value for p in self.points if p.value > value), value) / 2
 
     def without(self, values: Collection[float]) -> "Numbers":
         """The same column had these values been NULL."""
@@ -99,7 +135,7 @@ class Numbers:
                 removed += point.through - point.below
             else:
                 below, through = (point.below - removed) / left, (point.through - removed) / left
-                points.append(Point(point.value, point.rows, point.beside, below, through))
+                points.append(point._replace(below=below, through=through))
         return replace(
             self,
             filled=self.filled - rows,
@@ -134,15 +170,13 @@ class NumberSurvey(Measure[Numbers]):
             ),
         }
         picked = dialect.one_in([v], exp.column("stride"))
-        identifiers = [at for at, m in enumerate(measures) if _is_identifier(m.column)]
         points = nested(
             sql.query(_THINNED.format(name=name), shared=SHARED_BY_ROWS, picked=picked),
             *_POINTS,
             end=END,
             quantiles=QUANTILES,
             common=scope.common_count,
-            is_identifier=sql.one_of(exp.column("c"), identifiers),
-            is_marker=sql.one_of(v, sorted(patterns.MARKERS)),
+            **_rounding([measure.column for measure in measures], scope),
         )
         totals = sql.query(f"SELECT c, filled, labels, top, whole, negative FROM {name}_columns")
 
@@ -168,15 +202,60 @@ def _is_identifier(column: Column) -> bool:
     return column.kind in NUMBERS and roles.is_identifier(column.name)
 
 
+def is_code(column: Column) -> bool:
+    """Whether its name says that its numbers are labels."""
+    return roles.is_identifier(column.name) or roles.suggests(column.name, roles.SOURCE)
+
+
+def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]:
+    """The holes of `_POINTS` that say how coarse each value is."""
+    x, step = exp.column("x"), exp.column("step")
+
+    def where(test: Callable[[Column], bool]) -> sql.Expr:
+        return sql.one_of(exp.column("c"), [at for at, c in enumerate(columns) if test(c)])
+
+    def power(limit: str) -> sql.Expr:
+        return rounding.power_under(sql.expression(limit))
+
+    by_size = f"ABS(x) / {rounding.SIZE_PARTS}"
+    by_spread = f"GREATEST(spread, ABS(x - middle)) / {rounding.SPREAD_PARTS}"
+    return {
+        "is_amount": rounding.is_amount(exp.column("v")),
+        "is_marker": sql.one_of(exp.column("v"), sorted(patterns.MARKERS)),
+        "is_marker_day": sql.one_of(sql.expression("FLOOR(x / :day)", day=DAY), _MARKER_DAYS),
+        "is_time": where(lambda column: column.kind in TIMES),
+        "is_private": where(lambda column: privacy.is_private(column, scope)),
+        "is_identifier": where(_is_identifier),
+        "is_code": where(is_code),
+        "year": YEAR,
+        "long": rounding.LONG_NUMBER,
+        "fewest": FEWEST_SPREAD,
+        "two_digits": power(f"ABS(x) / {rounding.PRIVATE_PARTS}"),
+        "three_digits": power(by_size),
+        "within_spread": power(f"LEAST({by_size}, {by_spread})"),
+        "up": rounding.rounded(x, step, up=True),
+        "down": rounding.rounded(x, step, up=False),
+    }
+
+
 def _numbers(totals: Records, points: Records) -> Numbers:
     if not totals:
         return Numbers()
     filled, distinct, top, whole, negative = map(int, totals[0])
+    points = sorted(points, key=lambda point: point[-1])
     ascending = (
-        Point(float(value), int(n), int(beside), (through - weight) / total, through / total)
-        for value, n, beside, weight, through, total, _ in sorted(points, key=lambda p: p[-1])
+        Point(
+            float(value) if is_exact else rounding.cleaned(float(value)),
+            int(n),
+            int(beside),
+            (through - weight) / total,
+            through / total,
+            bool(is_exact),
+        )
+        for value, n, beside, weight, through, total, is_exact, *_ in points
     )
-    return Numbers(filled, distinct, top, whole, negative, tuple(ascending))
+    is_even = all(point[-2] for point in points[:5])
+    return Numbers(filled, distinct, top, whole, negative, tuple(ascending), is_even)
 
 
 class Span(NamedTuple):
@@ -184,14 +263,43 @@ class Span(NamedTuple):
     high: float
 
 
-def exact_ends(column: Column) -> list[aggregates.Aggregate]:
-    """The extremes over all rows. An identifier's would each name one row, so it has none."""
-    return [] if _is_identifier(column) else [aggregates.lowest(column), aggregates.highest(column)]
+def extremes(column: Column) -> list[aggregates.Aggregate]:
+    """The coarse extremes over all rows, for `reach`. An identifier has none."""
+    ends = [] if _is_identifier(column) else [aggregates.lowest(column), aggregates.highest(column)]
+    return [replace(end, extreme_of=column) for end in ends]
+
+
+def reach(column: Column, numbers: Numbers, ends: Sequence[float | None]) -> Span | None:
+    """The survey's extremes, or those of all rows where they lie further out than rounding does."""
+    seen = [point.value for point in numbers.points]
+    values = list(seen)
+    for end in (end for end in ends if end is not None and isfinite(end)):
+        if column.kind in TIMES:
+            values.append(end)
+        elif not seen or max(min(seen) - end, end - max(seen)) >= 0.999 * rounding.step_of(end):
+            values.append(rounding.cleaned(end) if abs(end) <= rounding.LARGEST else end)
+    return Span(min(values), max(values)) if values else None
 
 
 def span(column: Column) -> Asking[Span | None]:
-    """The finite extremes: exact where they can be, else the sample's."""
-    numbers, *ends = yield [NumberSurvey(column), *exact_ends(column)]
-    values = [point.value for point in numbers.points]
-    values += [end for end in ends if end is not None and isfinite(end)]
-    return Span(min(values), max(values)) if values else None
+    """The finite extremes of all rows. A number is rounded outward, unless it is a marker."""
+    numbers, *ends = yield [NumberSurvey(column), *extremes(column)]
+    found = reach(column, numbers, ends)
+    if not found or column.kind in TIMES or not numbers.points:
+        return found
+    # A marker too rare for the sample was rounded, so a far end is asked for again.
+    low, high = numbers.points[0].value, numbers.points[-1].value
+    markers = [
+        marker
+        for marker in sorted(patterns.MARKERS)
+        if found.low <= marker <= found.high
+        and (max(low - marker, marker - high) > high - low or marker < 0 <= low)
+        and any(abs(end - marker) <= rounding.step_of(marker) for end in found)
+    ]
+    tests = (sql.one_of(column.number, [marker]) for marker in markers)
+    counts = (yield list(map(aggregates.rows_where, tests))) if markers else []
+    held = list(compress(markers, counts))
+    return Span(
+        min((marker for marker in held if marker < low), default=found.low),
+        max((marker for marker in held if marker > high), default=found.high),
+    )

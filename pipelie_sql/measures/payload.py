@@ -29,6 +29,7 @@ from .base import (
 )
 from .clock import Clock
 from .days import ByDay, by_clock, day_rows
+from .privacy import screened
 
 MOST_KEYS = 500
 # How a value of each type begins. A key whose value is null counts as absent.
@@ -112,10 +113,13 @@ def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name:
             _KEYS.format(name=name), shared=SHARED_BY_ROWS, share=SHARED_BY_SHARE
         ),
     }
-    named = "SELECT c, slot, k WHERE :allowed AND slot <= :most"
+    named = "SELECT c, slot, k AS v WHERE :allowed AND slot <= :most"
+    offered = nested(exp.to_table(f"{name}_keys"), named, allowed=scope.values, most=MOST_KEYS)
     selects = [
         nested(exp.to_table(name), "SELECT c, d, COUNT(*) AS n GROUP BY c, d"),
-        nested(exp.to_table(f"{name}_keys"), named, allowed=scope.values, most=MOST_KEYS),
+        nested(
+            screened(offered, columns, scope, keys=True), "SELECT c, slot, v WHERE withheld = 0"
+        ),
         sql.query(_COUNTS.format(name=name), most=MOST_KEYS),
     ]
 

@@ -1,11 +1,12 @@
 """One survey of all text columns. Values are grouped first, so each is examined once.
 
-The filters in `_VALUES` are the privacy rule: what they hold back never leaves the warehouse.
+A value leaves the warehouse only if it passes `_OFFERED` and then `privacy.screened`.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from sqlglot import exp
 
@@ -16,9 +17,12 @@ from pipelie_sql_dialects.types import Column
 
 from ..knowledge import patterns
 from .base import SHARED_BY_ROWS, Measure, Part, Records, Scope, by_position, nested
+from .privacy import screened
 
+N = TypeVar("N", int, float)
 MOST_LABELS = 1000
 EXAMINED_VALUES = 10_000  # per sampled column; rarer values beyond these are thinned and weighted
+JUDGED_VALUES = 50  # rare ones, which tell whether the few common values are of a private kind
 WORDS, LONG = "a", "…"  # the shapes of a value without digits and of a long one
 MARKS = (*patterns.NUMERIC_MARKS, *patterns.ENCODING_MARKS, "spaced", "ellipsis")
 
@@ -32,6 +36,7 @@ SELECT c, SUM(n) AS filled, COUNT(*) AS labels, SUM(n * len) AS characters, MAX(
   MAX(n) AS top, CAST(CEIL(COUNT(*) / :examined) AS BIGINT) AS stride,
   MAX(CASE WHEN n >= :shared THEN len ELSE 0 END) AS longest_shared,
   CASE WHEN COUNT(*) <= :most
+    AND 2 * SUM(CASE WHEN :is_dated THEN n ELSE 0 END) <= SUM(n * (1 - absent))
     AND SUM(CASE WHEN n < :shared THEN n * (1 - absent) ELSE 0 END) <= 0.45 * SUM(n * (1 - absent))
     AND COUNT(CASE WHEN n < :shared THEN 1 END) <= 30 + 4 * COUNT(CASE WHEN n >= :shared THEN 1 END)
     AND (COUNT(CASE WHEN n >= :shared THEN 1 END) >= 3
@@ -40,17 +45,30 @@ SELECT c, SUM(n) AS filled, COUNT(*) AS labels, SUM(n * len) AS characters, MAX(
 FROM _text_counts GROUP BY c
 """
 _EXAMINED = """
-SELECT t.c, v, n, len, absent, category, longest, longest_shared,
+SELECT t.c, v, n, len, absent, category, longest, longest_shared, labels, top, filled,
   CASE WHEN n >= :unthinned OR absent = 1 THEN 1 ELSE stride END AS w
 FROM _text_counts AS t JOIN _text_columns AS s ON t.c = s.c
 WHERE stride = 1 OR n >= :unthinned OR absent = 1 OR :picked
 """
-_VALUES = """
-SELECT c, v, n, absent FROM _text_values
-WHERE absent = 1 OR :allowed AND len <= 200 AND (
-  n >= :common
-  OR category = 1 AND (n >= :shared OR len <= longest_shared + 12 AND v NOT LIKE '%@%'))
-"""
+_OFFERED = (
+    """
+    SELECT c, v, n, len, labels, top, CASE WHEN n >= :common AND NOT (:is_dated AND :is_one_day)
+      OR category = 1 AND (n >= :shared OR len <= longest_shared + 12 AND v NOT LIKE '%@%')
+      THEN 1 ELSE 0 END AS offered
+    WHERE :allowed AND absent = 0 AND len <= 200 AND (category = 1 OR top >= :common)
+    """,
+    "SELECT c, v, n, len, offered WHERE offered = 1 OR :judged",
+)
+_VALUES = (
+    "SELECT c, v, n, absent FROM _text_values WHERE absent = 1",
+    "SELECT c, v, n, 0 AS absent FROM _text_labels WHERE offered = 1 AND withheld = 0",
+)
+_WITHHELD = "SELECT c, len, n, is_private FROM _text_labels WHERE offered = 1 AND withheld = 1"
+# Dates and times in ISO's layout move on by the day, so they are no labels.
+_IS_DATED = (
+    "(v LIKE '19__-__' OR v LIKE '20__-__' OR v LIKE '19__-__-__%' OR v LIKE '20__-__-__%' "
+    "OR v LIKE '__:__:__%')"
+)
 _SHAPES = (
     "SELECT c, :shape AS shape, n * w AS n WHERE absent = 0",
     "SELECT c, shape, SUM(n) AS n GROUP BY c, shape",
@@ -62,7 +80,7 @@ SELECT c, len, SUM(n * w) AS n, SUM(w) AS labels FROM _text_values
 WHERE len > longest - 12 AND absent = 0 GROUP BY c, len
 """
 _COLLISIONS = (
-    "SELECT c, :loose AS loose, n WHERE absent = 0 AND category = 0 AND :wordy",
+    "SELECT c, :loose AS loose, n WHERE absent = 0 AND :wordy",
     "SELECT c, SUM(n) AS n GROUP BY c, loose HAVING COUNT(*) > 1",
     "SELECT c, COUNT(*) AS collisions, SUM(n) AS n GROUP BY c",
 )
@@ -88,6 +106,14 @@ class Text:
     lengths: dict[int, Tally] = field(default_factory=dict)  # the longest dozen
     marks: dict[str, Tally] = field(default_factory=lambda: dict.fromkeys(MARKS, Tally()))
     collisions: Tally = field(default_factory=Tally)  # values alike but for case and spacing
+    is_private: bool = False
+    withheld: tuple[tuple[int, int], ...] = ()  # the length and rows of each value kept in
+
+    @property
+    def unnamed(self) -> dict[str, int]:
+        """All its labels as `without_names` gives them, whether or not they may leave."""
+        known = ((len(label), n) for label, n in (self.values | self.placeholders).items())
+        return without_names([*known, *self.withheld])
 
     @property
     def present(self) -> int:
@@ -106,6 +132,24 @@ class TextSurvey(Measure[Text]):
         dialect, v = scope.dialect, exp.column("v")
         cells = dialect.stack(scope.sample(), [m.column.text for m in measures], "c", "v")
         examined = EXAMINED_VALUES if scope.is_sampled else max(scope.rows, 1)
+        is_dated, values = sql.expression(_IS_DATED), exp.to_table("_text_values")
+        stride = sql.expression(
+            "CAST(CEIL(labels / :judged) AS BIGINT)", judged=float(JUDGED_VALUES)
+        )
+        offered = nested(
+            values,
+            *_OFFERED,
+            allowed=scope.values,
+            common=scope.common_count,
+            shared=SHARED_BY_ROWS,
+            is_dated=is_dated,
+            # A date may be one person's, unless it is a conventional one or nearly the only one.
+            is_one_day=sql.expression(
+                "NOT :is_marker AND (n < top OR n < 0.9 * filled)",
+                is_marker=sql.one_of(sql.expression("SUBSTRING(v, 1, 10)"), patterns.MARKER_DATES),
+            ),
+            judged=dialect.one_in([v], stride),
+        )
         ctes = {
             "_text_counts": nested(
                 cells,
@@ -115,24 +159,28 @@ class TextSurvey(Measure[Text]):
                 repeats=2 if scope.is_sampled else 1,
             ),
             "_text_columns": sql.query(
-                _COLUMNS, shared=SHARED_BY_ROWS, most=MOST_LABELS, examined=examined
+                _COLUMNS,
+                shared=SHARED_BY_ROWS,
+                most=MOST_LABELS,
+                examined=examined,
+                is_dated=is_dated,
             ),
             "_text_values": sql.query(
                 _EXAMINED,
                 unthinned=min(scope.common_count, 25),
                 picked=dialect.one_in([v], exp.column("stride")),
             ),
+            "_text_labels": screened(offered, [m.column for m in measures], scope),
         }
-        values = exp.to_table("_text_values")
+        either = sql.union_all([sql.query(template) for template in _VALUES])
         selects = [
             sql.query("SELECT c, filled, labels, characters, top, category FROM _text_columns"),
-            sql.query(
-                _VALUES, allowed=scope.values, common=scope.common_count, shared=SHARED_BY_ROWS
-            ),
+            nested(either, "SELECT c, v, n, absent"),
             nested(values, *_SHAPES, shape=shape(dialect, v)),
             sql.query(_LENGTHS),
             _marks(dialect),
             nested(values, *_COLLISIONS, loose=loosely(dialect, v), wordy=is_wordy(dialect, v)),
+            sql.query(_WITHHELD),
         ]
 
         def read(*results: Records) -> Iterable[Text]:
@@ -140,6 +188,19 @@ class TextSurvey(Measure[Text]):
             return [_text(*column) for column in zip(*split, strict=True)]
 
         return [Part(measures, selects, read, ctes)]
+
+
+def without_names(labels: Iterable[tuple[int, N]]) -> dict[str, N]:
+    """Each label's rows or share under its length and its rank among those as long, as in 12#1.
+
+    Two such mixes can be compared, and unlike a hash this lets nobody test a guess.
+    """
+    ranks: Counter[int] = Counter()
+    found = {}
+    for length, rows in sorted(labels, key=lambda label: (-label[1], label[0])):
+        ranks[length] += 1
+        found[f"{length}#{ranks[length]}"] = rows
+    return found
 
 
 def is_placeholder(dialect: Dialect, text: Expr) -> Expr:
@@ -177,9 +238,9 @@ def shape(dialect: Dialect, text: Expr) -> Expr:
 
 
 def is_wordy(dialect: Dialect, text: Expr) -> Expr:
-    """Words, not a code in which case can matter."""
+    """Words or an e-mail address, not a code in which case can matter."""
     return dialect.matches(
-        text, "[A-Za-z]{3}.* | .*[A-Za-z]{3}|^([A-Z]{4,}|([A-Z][a-z]+)?[A-Za-z][a-z]{3,})$"
+        text, "[A-Za-z]{3}.* | .*[A-Za-z]{3}|^([A-Z]{4,}|([A-Z][a-z]+)?[A-Za-z][a-z]{3,})$|.@.+[.]"
     )
 
 
@@ -220,6 +281,7 @@ def _text(
     lengths: Records,
     marks: Records,
     collisions: Records,
+    withheld: Records,
 ) -> Text:
     if not totals:
         return Text()
@@ -242,4 +304,6 @@ def _text(
         lengths={int(length): Tally(int(n), int(labels)) for length, n, labels in lengths},
         marks={name: marked(place) for place, name in enumerate(MARKS)},
         collisions=Tally(*map(int, reversed(collisions[0]))) if collisions else Tally(),
+        is_private=any(int(is_private) for *_, is_private in withheld),
+        withheld=tuple(sorted((int(length), int(n)) for length, n, _ in withheld)),
     )

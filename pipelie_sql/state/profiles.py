@@ -100,6 +100,7 @@ def profile_from_dict(entry: dict[str, Any]) -> Profile:
             dict(zip(STORED_SHARES, map(float, stored.get("quantiles", ())), strict=False)),
             {label: float(share) for label, share in stored.get("labels", {}).items()},
             stored.get("latest"),
+            {label: float(share) for label, share in stored.get("unnamed", {}).items()},
         )
 
     columns = {name: column(stored) for name, stored in entry["columns"].items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from math import isfinite
 
 from sqlglot import exp
 
@@ -18,7 +19,7 @@ from ..findings import Finding, Severity
 from ..knowledge import roles
 from ..measures import aggregates
 from ..measures.base import SHARED_BY_ROWS, Query, nested
-from ..measures.numbers import NumberSurvey, exact_ends
+from ..measures.numbers import NumberSurvey, extremes, reach
 from ..measures.text import TextSurvey
 from ..phrasing import moment
 from ..profile import Profile
@@ -35,12 +36,13 @@ def looks(examination: Examination) -> dict[str, Json]:
     for column in examination.subject.table.fields:
         if (text := examination.answers.get(TextSurvey(column))) and text.filled:
             tallies = text.shapes | {f"[{mark}]": tally.rows for mark, tally in text.marks.items()}
-            words = {v: n for v, n in text.values.items() if re.search(r"[^\W\d]", v)}
+            words = {digest(v)[:10]: n for v, n in text.values.items() if re.search(r"[^\W\d]", v)}
+            words = text.unnamed if text.is_private else words
             words = words if text.is_category else {}
             found[column.name] = {
                 "shapes": {shape: rows / text.filled for shape, rows in tallies.items() if rows},
                 "labels": {
-                    digest(label)[:10]: rows / text.filled
+                    label: rows / text.filled
                     for label, rows in words.items()
                     if rows >= SHARED_BY_ROWS
                 },
@@ -51,8 +53,11 @@ def looks(examination: Examination) -> dict[str, Json]:
             }
         elif (numbers := examination.answers.get(NumberSurvey(column))) and numbers.points:
             found[column.name] = {"top": numbers.top / numbers.filled}
-            if exact_ends(column) and column.kind not in TIMES:
-                found[column.name]["ends"] = [examination.answers[e] for e in exact_ends(column)]
+            if extremes(column) and column.kind not in TIMES:
+                ends = [examination.answers[end] for end in extremes(column)]
+                is_finite = all(end is None or isfinite(end) for end in ends)
+                found[column.name]["ends"] = list(reach(column, numbers, ends) or ())
+                found[column.name]["is_finite"] = is_finite
     return found
 
 
@@ -124,6 +129,8 @@ def _looks_different(old: Json | None, new: Json, moves_on: bool) -> bool:
         if abs(new["length"] - old["length"]) > SHIFT * old["length"]:
             return True
     if "ends" in new and not moves_on:
+        if not new["is_finite"]:
+            return True
         (low, high), (least, most) = old["ends"], new["ends"]
         if not (least >= (0 if low >= 0 else 2 * low - high) and most <= 2 * high - low):
             return True
@@ -161,8 +168,8 @@ def _rows_like(whole: Table, part: Examination, columns: Sequence[Column]) -> Qu
 
 def _within(column: Column, part: Examination) -> Expr:
     """A copy has the same time, so only the days of the changed rows need be searched."""
-    low, high = (part.answers[end] for end in exact_ends(column))
-    if not -6e10 < low <= high < 2.5e11:
+    low, high = (part.answers[end] for end in extremes(column))
+    if low is None or high is None or not -6e10 < low <= high < 2.5e11:
         return exp.true()
     return sql.expression(
         ":time >= :low AND :time <= :high",

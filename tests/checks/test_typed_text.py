@@ -70,7 +70,9 @@ def test_text_that_no_cast_takes_fails_nothing(warehouse):
 )
 def test_dates_are_read_in_their_own_format(warehouse, spelling):
     times = planted(clean()["sold_at"], datetime(2068, 1, 2, 3), every=100)
-    report = warehouse.audit({"id": range(ROWS), "birth": map(spelling.format, times)}, as_of=NOW)
+    report = warehouse.audit(
+        {"id": range(ROWS), "birth": map(spelling.format, times)}, as_of=NOW, public="birth"
+    )
     assert alarms(report) == {"impossible_values/future:birth": 4}
     assert finding(report, "impossible_values/future:birth").evidence["latest"] == "2068-01-02"
 

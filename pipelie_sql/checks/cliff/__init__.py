@@ -14,6 +14,7 @@ from ...measures import aggregates
 from ...measures.base import Asking, Measure
 from ...measures.clock import Clock
 from ...measures.days import DaySurvey
+from ...measures.text import TextSurvey
 from ...phrasing import percent
 from ...series.steps import Reading, Step, find_step
 from ..base import Steps, Subject
@@ -45,6 +46,8 @@ def cliffs(subject: Subject) -> Steps:
     found, replacements = yield from _emptied(subject, timeline)
     for column in _surveyed(subject, timeline.clock):
         survey = yield from DaySurvey(column, timeline.clock)
+        if column.kind is Kind.TEXT and (yield from TextSurvey(column)).is_private:
+            survey = survey._replace(labels={})  # all its values say more than the ten followed
         # One change shows in several figures of a column: the first to tell of it stands.
         told = [cliff.step for cliff in found if cliff.finding.column == column.name]
         told += replacements.get(column, [])

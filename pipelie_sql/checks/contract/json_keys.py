@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sqlglot import exp
+
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.documents import documents_of
+from pipelie_sql_dialects.matches import each_match
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
 from ...measures.base import Asking, Query, Scope, nested
+from ...measures.privacy import screened
 from .rules import escaped
 
 MOST_KEYS = 50  # of one column, that are drafted or followed from batch to batch
@@ -75,14 +79,20 @@ def has_other_keys(column: Column, known: Iterable[str]) -> Expr:
 
 
 def common_keys(scope: Scope, column: Column, where: Expr | None = None) -> Asking[list[str]]:
-    """The keys of the sample's usual objects. A rare key can be an id, and stays where it is."""
+    """The keys of the sample's usual objects. Rare and private ones stay where they are."""
     if not scope.values:
         return []
     key_sets = nested(
         sql.select({"k": _keys(column)}, scope.sample(), where),
         "SELECT k, COUNT(*) AS n WHERE k IS NOT NULL GROUP BY k",
-        "SELECT k WHERE n >= :common ORDER BY n DESC, k LIMIT :most",
+        "SELECT 0 AS c, k WHERE n >= :common ORDER BY n DESC, k LIMIT :most",
         common=scope.common_count,
         most=MOST_KEY_SETS,
     )
-    return sorted({name for (keys,) in (yield from Query(key_sets)) for name in json.loads(keys)})
+    text: Expr = exp.column("k")
+    for character in '\\"':  # escaped by number, a quotation mark inside a key cannot end it
+        text = sql.call("REPLACE", text, f"\\{character}", f"\\u{ord(character):04x}")
+    quoted = each_match(scope.dialect, sql.subquery(key_sets), text, '"[^"]*"', "m", ["c"])
+    keys = nested(quoted, "SELECT DISTINCT c, SUBSTRING(m, 2, LENGTH(m) - 2) AS v")
+    shown = nested(screened(keys, [column], scope, keys=True), "SELECT v WHERE withheld = 0")
+    return sorted(json.loads(f'"{name}"') for (name,) in (yield from Query(shown)))

@@ -80,12 +80,21 @@ def _varies(cells: Cells) -> bool:
 
 
 def _cells(subject: Subject, target: Column, classes: Expr, bins: Sequence[Expr]) -> Query:
-    """Rows by feature, bin and class. A bin is a number, so no label leaves."""
+    """Rows by feature, bin and class, renumbered so that no label or hash of one leaves."""
     named = sql.numbered("_b", (sql.cast(value, "bigint") for value in bins))
     binned = sql.select({"y": classes} | named, subject.scope.sample(), target.is_filled)
     columns = [exp.column(name) for name in named]
     cells = subject.scope.dialect.stack(sql.subquery(binned), columns, "c", "b", keep=["y"])
-    return Query(nested(cells, "SELECT c, b, y, COUNT(*) AS n GROUP BY c, b, y"))
+    return Query(
+        nested(
+            cells,
+            "SELECT c, b, y, COUNT(*) AS n GROUP BY c, b, y",
+            "SELECT c, CASE WHEN b = :null THEN b "
+            "ELSE DENSE_RANK() OVER (PARTITION BY c ORDER BY b) END AS place, "
+            "DENSE_RANK() OVER (PARTITION BY c ORDER BY y) AS label, n",
+            null=NULL_BIN,
+        )
+    )
 
 
 def _bins(columns: Sequence[Column]) -> Asking[list[Expr]]:
@@ -115,9 +124,10 @@ def _cuts(numbers: Numbers) -> list[float]:
     least_share = min(FEWEST_ROWS / max(numbers.filled, 1), 4 / QUANTILES)
     for point in numbers.points[:-1]:
         if numbers.distinct <= FEWEST_ROWS or point.through - reached >= least_share:
-            cuts.append(point.value)
+            is_few = numbers.distinct <= QUANTILES
+            cuts.append(numbers.just_over(point.value) if is_few else point.value)
             reached = point.through
-    return cuts
+    return sorted(cuts)
 
 
 def _search(value: Expr, cuts: Sequence[float], first: int = 0) -> Expr:

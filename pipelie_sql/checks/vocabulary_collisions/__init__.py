@@ -27,7 +27,8 @@ PUNCTUATION = check.variant(
     meaning="Labels differ only in case, spaces, accents or punctuation. The rows counted are "
     "those not in the most common spelling.",
     method="Labels are normalised, keeping signs, decimal points and comparators. In a column of "
-    "mostly unique text, case and spaces are compared inside the warehouse and no value leaves.",
+    "private or mostly unique text, case and spaces are compared inside the warehouse "
+    "and no value leaves.",
     fix=_FIX,
     explained_by=("mixed_types/units", "encoding/invisible"),
 )
@@ -66,7 +67,7 @@ def labels(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
     if date_formats(text) or text.share("number") > 0.5:
         return
-    if not text.is_category and _has_collisions(text):
+    if _has_collisions(text):
         sets = counted(text.collisions.labels, "set")
         message = f"Found {sets} of values that differ only in case or spaces."
         yield PUNCTUATION.found(column, message, _is_rarer_spelling(column, text))
@@ -83,6 +84,9 @@ def labels(subject: Subject, column: Column) -> Steps:
 
 
 def _has_collisions(text: Text) -> bool:
+    """Whether values collide that were compared in the warehouse alone."""
+    if text.is_category:
+        return text.is_private and text.collisions.labels > 0
     is_words = text.shapes.get(WORDS, 0) >= text.present / 2 or text.share("spaced") >= 0.5
     return text.collisions.labels > 0 and is_words
 

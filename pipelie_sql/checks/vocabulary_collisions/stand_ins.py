@@ -12,6 +12,7 @@ from pipelie_sql_dialects.types import TIMES, Column, Kind
 
 from ...knowledge import roles
 from ...measures.base import Asking, Query, Scope, nested
+from ...measures.privacy import screened
 from ...measures.text import TextSurvey
 from ...statistics import proportions_z
 from ..base import Subject
@@ -93,16 +94,17 @@ def _uneven_mixes(scope: Scope, columns: Sequence[Column], dividers: Sequence[Co
         sql.subquery(rows), list(map(exp.column, labels)), "c", "v", list(parts)
     )
     cells = dialect.stack(sql.subquery(by_column), list(map(exp.column, parts)), "s", "p", "cv")
+    uneven = nested(
+        cells,
+        "SELECT c, s, p, v, COUNT(*) AS n WHERE p IS NOT NULL AND LENGTH(v) <= 60 "
+        "GROUP BY c, s, p, v",
+        "SELECT c, s, p, v, n, SUM(n) OVER (PARTITION BY c, s, v) AS label_rows, "
+        "COUNT(*) OVER (PARTITION BY c, s, v) AS parts",
+        "SELECT c, s, p, v, n, MIN(parts) OVER (PARTITION BY c, s) AS fewest, "
+        "MAX(parts) OVER (PARTITION BY c, s) AS most WHERE label_rows >= :rows",
+        "SELECT c, s, p, v, n WHERE fewest < most AND most <= 12",
+        rows=FEWEST_ROWS,
+    )
     return Query(
-        nested(
-            cells,
-            "SELECT c, s, p, v, COUNT(*) AS n WHERE p IS NOT NULL AND LENGTH(v) <= 60 "
-            "GROUP BY c, s, p, v",
-            "SELECT c, s, p, v, n, SUM(n) OVER (PARTITION BY c, s, v) AS label_rows, "
-            "COUNT(*) OVER (PARTITION BY c, s, v) AS parts",
-            "SELECT c, s, p, v, n, MIN(parts) OVER (PARTITION BY c, s) AS fewest, "
-            "MAX(parts) OVER (PARTITION BY c, s) AS most WHERE label_rows >= :rows",
-            "SELECT c, s, p, v, n WHERE fewest < most AND most <= 12",
-            rows=FEWEST_ROWS,
-        )
+        nested(screened(uneven, columns, scope), "SELECT c, s, p, v, n WHERE withheld = 0")
     )
