@@ -280,7 +280,9 @@ def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Ite
     new = [k for k, n in counts.items() if k not in shares and n / text.filled * old.sample >= 15]
     new = [label for label in new if counts[label] >= SHARED_BY_ROWS]
     if lost and has_every_label:
-        shown = [] if is_unnamed else [k for k in lost if privacy.may_repeat(k, column, scope)]
+        is_harmless = {k: privacy.may_repeat(k, column, scope) for k in shares}
+        were_private = is_unnamed or 2 * sum(is_harmless.values()) < len(shares)
+        shown = [] if were_private else [k for k in lost if is_harmless[k]]
         yield CATEGORIES_LOST.found(column, f"No longer holds {_told(shown, lost)}.", labels=shown)
     if new and is_unnamed:
         lengths = sorted({int(label.partition("#")[0]) for label in new})

@@ -43,7 +43,7 @@ _VERDICT = (
       WHEN :is_private OR 2 * plain_values < all_values THEN 1
       WHEN :is_category THEN 0
       WHEN 2 * sentences >= all_values OR 3 * given_names > plain_values
-        OR full_names >= GREATEST(2, 0.6 * plain_values) AND 5 * things <= full_names
+        OR full_names >= GREATEST(2, 0.6 * plain_values) AND 3 * things <= full_names
       THEN 1 ELSE 0 END AS is_private
     """,
 )

@@ -19,7 +19,7 @@ from pipelie_sql_dialects.connection import Connection
 from tests.tables import alarms, drawn, finding, planted
 
 ROWS = 600
-PEOPLE = ["Oyelaran Fasusi", "Tove Lindqvist", "Wiremu Parata", "Ilse Brandhuber", "Zoltan Kerekes"]
+PEOPLE = ["Oyelaran Fasusi", "Tove Lindqvist", "Wiremu Parata", "Ilse Brand", "Zoltan Kerekes"]
 BY_SHAPE = [
     PEOPLE,
     [f"{name.split()[1].lower()}@clinic.example" for name in PEOPLE],
