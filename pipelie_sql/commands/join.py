@@ -12,6 +12,7 @@ from ..findings import NotChecked, Report
 from ..options import Options
 from ..sources import open_together
 from ..state import profiles
+from ..table_settings import with_privacy
 from .audit import TableArgument
 
 
@@ -37,6 +38,7 @@ def join(
     if not 0 <= least <= 1:
         raise PipelieError(f"--min-match {least:g}: write a share from 0 to 1, such as 0.95.")
     with open_together(left, right, url, options.where, right_where) as (connection, first, second):
+        options = with_privacy(options, first.name, str(left))
         keys = join_keys(first, second, on)
         name, home = join_name(first, second, keys), first.warehouse or second.warehouse
         before = None if options.snapshot else profiles.load_match_rate(options.profile, name, home)
