@@ -1,6 +1,6 @@
 """A table's profile: a few kilobytes that a later audit compares the table with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
@@ -62,9 +62,14 @@ def profile_column(column: Column, scope: Scope) -> Asking[ColumnProfile]:
         shared = {label: n for label, n in counts.items() if n >= SHARED_BY_ROWS}
         labels = {label: round(n / text.filled, 5) for label, n in shared.items()}
         labels = labels if len(labels) <= STORED_LABELS else {}
+        profile = ColumnProfile(kind, nulls, text.filled, text.distinct)
+        if (typed := scope.table.as_typed(column)) is not column:
+            figures = yield from profile_column(typed, scope)
+            profile = replace(profile, quantiles=figures.quantiles, latest=figures.latest)
+            labels = {} if typed.kind in TIMES else labels
         if text.is_private:
-            return ColumnProfile(kind, nulls, text.filled, text.distinct, unnamed=labels)
-        return ColumnProfile(kind, nulls, text.filled, text.distinct, labels=labels)
+            return replace(profile, unnamed=labels)
+        return replace(profile, labels=labels)
     if column.kind is Kind.BOOLEAN:
         true = yield from aggregates.rows_where(column.ref)
         counts = {"True": true, "False": filled - true}

@@ -28,6 +28,8 @@ def placeholder_text(column: Column, text: Text) -> dict[str, int]:
 
 
 def _is_real_label(value: str, column: Column, text: Text) -> bool:
+    if value in patterns.EXPORT_MARKERS:
+        return False
     token = value.strip(patterns.PLACEHOLDER_PADDING).lower()
     others = {label.lower() for label in text.values}
     if text.present and text.shapes.get(WORDS, 0) < text.present / 2 and _is_structured(text):

@@ -5,7 +5,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from ..findings import Finding, Severity
-from ..knowledge import labels, roles
+from ..knowledge import labels, patterns, roles
 from ..measures import aggregates, privacy
 from ..measures.base import Asking
 from ..measures.faults import equals_any, rows_at_fault
@@ -79,6 +79,8 @@ def all_null(subject: Subject, column: Column) -> Steps:
 
 @check.each(Kind.TEXT)
 def one_label(subject: Subject, column: Column) -> Steps:
+    if subject.table.as_typed(column) is not column:
+        return  # it is judged as numbers or times
     text = yield from TextSurvey(column)
     if text.top < NEARLY_ALL * text.filled or text.top in placeholder_text(column, text).values():
         return
@@ -95,6 +97,18 @@ def one_label(subject: Subject, column: Column) -> Steps:
     is_certain = text.distinct == 1 and not subject.scope.is_sampled
     if text.distinct == 1 or not is_flag:
         yield from _one_value(subject, column, repr(known[0]), is_value, is_certain, is_flag)
+
+
+@check.each(Kind.UUID)
+def one_uuid(subject: Subject, column: Column) -> Steps:
+    """Hashes screen the sample, since some warehouses have no MIN of UUIDs."""
+    is_real = sql.negated(sql.one_of(column.ref, patterns.NIL_UUIDS))
+    hashed = sql.when(is_real, column.dialect.hash([column.value]))
+    is_alike = sql.expression("MIN(:hash) = MAX(:hash)", hash=hashed)
+    if (yield from aggregates.Aggregate(is_alike, aggregates.WHOLE_SAMPLE)):
+        distinct = sql.expression("COUNT(DISTINCT :uuid)", uuid=column.value)
+        if (yield from aggregates.Aggregate(distinct)) == 1:
+            yield from _one_value(subject, column, "one value", column.is_filled, True, False)
 
 
 @check.each(Kind.BOOLEAN)

@@ -160,14 +160,19 @@ def column_values(subject: Subject, column: Column) -> Steps:
     )
     if not is_same_family or is_refiltered or roles.is_load_detail(column.name):
         return
-    if _became_constant(old, new) and column.kind not in TIMES:
+    typed = subject.table.as_typed(column)
+    if typed.kind in TIMES:
+        return
+    if _became_constant(old, new):
         message = "It varied in the profile, and now holds one value."
         yield BECAME_CONSTANT.found(column, message, column.is_filled)
-    elif old.quantiles and new.quantiles and not _grows(subject, column):
+        return
+    if old.quantiles and new.quantiles and not _grows(subject, column):
         is_private = privacy.is_private(column, subject.scope)
-        if finding := _numbers(column, old, new, (yield from NumberSurvey(column)), is_private):
+        if finding := _numbers(typed, old, new, (yield from NumberSurvey(typed)), is_private):
             yield finding
-    elif (old.labels or old.unnamed) and column.kind is Kind.TEXT and subject.scope.values:
+            return
+    if (old.labels or old.unnamed) and column.kind is Kind.TEXT and subject.scope.values:
         for finding in _labels(column, old, (yield from TextSurvey(column)), subject.scope):
             yield finding
 

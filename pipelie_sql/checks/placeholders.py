@@ -22,8 +22,8 @@ check = Check("placeholders", "Values that stand for no data, and get counted as
 TEXT = check.variant(
     "text",
     Severity.WARNING,
-    meaning="Text such as N/A, null, ? or a blank, or a nil UUID, stands where a value is missing. "
-    "Null counts miss it, and it becomes a category of its own.",
+    meaning="Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is "
+    "missing. Null counts miss it, and it becomes a category of its own.",
     method="Values are compared with a list of tokens, without case and padding. None and empty "
     "are real in a short list of choices, and NA among region or country codes.",
     fix="Load these as NULL, for example with NULLIF.",

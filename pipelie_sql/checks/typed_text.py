@@ -45,7 +45,7 @@ def typed_columns(subject: Subject) -> Asking[tuple[Column, ...]]:
             text = yield from TextSurvey(column)
         except (LimitReached, StatementError):
             continue  # the checks of its text say so
-        if text.present and text.distinct > 1:
+        if text.present:
             is_identifier = subject.is_identifier(column)
             found.append(_as_number(column, text, is_identifier) or _as_time(column, text))
     return tuple(filter(None, found))

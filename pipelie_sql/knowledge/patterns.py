@@ -19,6 +19,8 @@ SURE_PLACEHOLDERS = (
 # Real labels in a short list of choices, placeholders among numbers, dates or names.
 DOUBTFUL_PLACEHOLDERS = ("none", "nil", "empty", "blank", "not applicable", "xxx", "dummy")
 PLACEHOLDERS = SURE_PLACEHOLDERS + DOUBTFUL_PLACEHOLDERS
+# How dumps write NULL. They are matched exactly: without the backslash, N is an answer.
+EXPORT_MARKERS = ("\\N", "\\\\N", "\\0")
 LONGEST_PLACEHOLDER = len(NIL_UUIDS[0])
 
 _NINES = [float("9" * digits) for digits in range(2, 16)]

@@ -209,7 +209,9 @@ def is_placeholder(dialect: Dialect, text: Expr) -> Expr:
         "LENGTH(:text) <= :longest AND :listed",
         text=text,
         longest=patterns.LONGEST_PLACEHOLDER,
-        listed=sql.one_of(bare, patterns.PLACEHOLDERS),
+        listed=sql.any_of(
+            sql.one_of(bare, patterns.PLACEHOLDERS), sql.one_of(text, patterns.EXPORT_MARKERS)
+        ),
     )
 
 

@@ -99,7 +99,7 @@ def signs(
 def _moves_on(column: Column, subject: Subject, changed: Collection[str]) -> bool:
     """Whether one part is expected to have values of its own, as in a date or a load's id."""
     return (
-        column.kind in TIMES
+        subject.table.as_typed(column).kind in TIMES
         or column.name in (*subject.filtered, subject.options.time_column)
         or roles.is_load_detail(column.name)
         or all(f"{column.name}=" in path for path in changed)

@@ -117,3 +117,18 @@ def test_the_patterns_of_days_agree_with_the_calendar():
         assert bool(re.fullmatch(dates.ISO_DAY, iso)) == exists
         assert bool(re.fullmatch(dates.REAL_DAY, f"{year:04}-{month}-{day}")) == exists
         assert bool(re.search(patterns.NUMERIC_MARKS["no_such_day"], iso)) != exists
+
+
+@local
+def test_a_constant_uuid(warehouse):
+    table = {"buyer": planted([UUIDS[0]] * ROWS, None), "seller": UUIDS, "payer": [NIL] * ROWS}
+    report = warehouse.audit(warehouse.table(clean() | table, dict.fromkeys(table, "uuid")))
+    assert alarms(report) == {"degenerate/constant:buyer": 380, "placeholders/text:payer": ROWS}
+
+
+def test_a_dumps_null_is_a_placeholder_and_no_is_an_answer(warehouse):
+    table = clean() | {"is_gift": drawn("YN")}
+    table["material"] = planted(table["material"], "\\N", "\\\\N")
+    table["email"] = planted(table["email"], "\\N", every=ROWS)
+    expected = {"placeholders/text:material": 20, "placeholders/text:email": 1}
+    assert alarms(warehouse.audit(table)) == expected

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
+import pipelie_sql
 from tests.tables import ROWS, alarms, clean, drawn, finding, planted
 
 DAYS = drawn(lambda r: date(2015, 1, 1) + timedelta(r.randrange(900)))
@@ -87,3 +88,40 @@ def test_offsets_are_applied(warehouse):
     )
     report = warehouse.audit({"started_at": starts, "ended_at": ends}, as_of="2021-05-30")
     assert alarms(report) == {"impossible_values/order:started_at, ended_at": 8}
+
+
+def feed(days, factor=1):
+    """A landing table of 40 rows a day. From day 50, amounts are `factor` times as large."""
+    times = [datetime(2021, 3, 1) + timedelta(minutes=36 * n) for n in range(40 * days)]
+    amounts = clean(len(times))["amount"]
+    table = {
+        "id": range(len(times)),
+        "created_at": times,
+        "promised": [time.date() + timedelta(days=3) for time in times],
+        "sent": [f"{time:%d.%m.%Y}" for time in times],
+        "amount": [a * (factor if at >= 2000 else 1) for at, a in enumerate(amounts)],
+    }
+    return as_text(table)
+
+
+def test_the_days_of_a_landing_table_are_judged(warehouse):
+    assert alarms(warehouse.audit(feed(60), as_of="2021-04-30")) == {}
+    report = warehouse.audit(feed(60, factor=100), as_of="2021-05-09")
+    assert set(alarms(report)) == {"cliff/scale:amount", "freshness/stale:created_at"}
+
+
+def test_numbers_in_text_drift_and_dates_move_on(duckdb):
+    def audit(table, as_of, **options):
+        return alarms(duckdb.audit(duckdb.table(table, name="t"), as_of=as_of, **options))
+
+    audit(feed(30), "2021-03-31", snapshot=True)
+    later = feed(31)
+    assert audit(later, "2021-04-01") == {}
+    later["amount"] = [str(round(100 * float(amount))) for amount in later["amount"]]
+    assert audit(later, "2021-04-01") == {"drift/scale_shift:amount": 1240}
+
+
+def test_the_gate_passes_a_day_of_text_dates(duckdb):
+    name = duckdb.table(feed(30))
+    batch = "created_at >= '2021-03-30'"
+    assert pipelie_sql.gate(name, url=duckdb.url, batch=batch, as_of="2021-03-31").ok

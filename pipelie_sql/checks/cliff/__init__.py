@@ -51,7 +51,8 @@ def cliffs(subject: Subject) -> Steps:
         # One change shows in several figures of a column: the first to tell of it stands.
         told = [cliff.step for cliff in found if cliff.finding.column == column.name]
         told += replacements.get(column, [])
-        for cliff in value_cliffs(column, survey, subject.is_identifier(column)):
+        is_time = subject.table.as_typed(column).kind in TIMES
+        for cliff in value_cliffs(column, survey, subject.is_identifier(column), is_time):
             if not any(cliff.step.shares_edge(step) for step in told):
                 told.append(cliff.step)
                 found.append(cliff)
@@ -66,7 +67,7 @@ def _surveyed(subject: Subject, clock: Clock) -> list[Column]:
     return [
         column
         for column in subject.table.of_kind(*_SURVEYED)
-        if column != clock.column
+        if column.name != clock.column.name
         and column.name != subject.options.count_column
         and not roles.is_load_detail(column.name)
     ]
@@ -77,9 +78,13 @@ def _content(subject: Subject, clock: Clock) -> list[Column]:
     return [
         column
         for column in subject.table.fields
-        if column not in (clock.column, subject.row_id, *subject.key)
+        if column.name != clock.column.name
+        and column not in (subject.row_id, *subject.key)
         and not roles.is_load_detail(column.name)
-        and not (column.kind in TIMES and roles.suggests(column.name, roles.STAMP))
+        and not (
+            subject.table.as_typed(column).kind in TIMES
+            and roles.suggests(column.name, roles.STAMP)
+        )
     ]
 
 

@@ -33,12 +33,14 @@ def has_emptied(step: Step) -> Severity | None:
     return Severity.CRITICAL if step.until is None and step.during >= EMPTIED else None
 
 
-def value_cliffs(column: Column, survey: Days, is_identifier: bool) -> Iterator[Cliff]:
+def value_cliffs(
+    column: Column, survey: Days, is_identifier: bool, is_time: bool
+) -> Iterator[Cliff]:
     """Every step, those first that would explain the others."""
     if column.kind is Kind.TEXT:
         yield from _blanks(column, survey.days)
     days = [day for day in survey.days if day.filled > day.blank]
-    if not days or roles.names_time(column.name):
+    if not days or is_time or roles.names_time(column.name):
         return
     is_dense = median(day.filled for day in days) >= FEWEST_ROWS
     # A value that is the same all day, such as a batch or a day's rate, is expected to change.
