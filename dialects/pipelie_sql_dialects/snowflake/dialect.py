@@ -73,6 +73,11 @@ class SnowflakeDialect(Dialect):
         micros = sql.call("DATE_PART", exp.var("EPOCH_MICROSECOND"), value)
         return sql.expression("CAST(:micros AS DOUBLE) / 1e6", micros=micros)
 
+    def try_cast(self, text: Expr, to: str, valid: str) -> Expr:
+        if to == "timestamp":  # the stand-in drops the TRY of this one type
+            text = sql.when(self.matches(text, valid), text)
+        return super().try_cast(text, to, valid)
+
     def matches(self, text: Expr, pattern: str) -> Expr:
         """REGEXP_LIKE matches the whole text, and `s` lets a dot match a line break."""
         return sql.call("REGEXP_LIKE", text, f".*({_posix(pattern)}).*", "s")
