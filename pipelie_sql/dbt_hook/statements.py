@@ -108,8 +108,9 @@ class Statements:
             "LENGTH(:text) <= :longest AND :listed",
             text=text,
             longest=patterns.LONGEST_PLACEHOLDER,
-            listed=self.dialect.matches(
-                exp.Lower(this=text), f"^[{padding}]*({tokens})[{padding}]*$"
+            listed=sql.any_of(
+                self.dialect.matches(exp.Lower(this=text), f"^[{padding}]*({tokens})[{padding}]*$"),
+                sql.one_of(text, patterns.EXPORT_MARKERS),
             ),
         )
 
