@@ -24,6 +24,8 @@ def check_outputs(written: Mapping[str, Path | None]) -> None:
                 f"--{first} and --{second} both name {path}. Give each its own file."
             )
     for option, path in paths.items():
+        if path.is_dir():
+            raise PipelieError(f"Cannot write {path}: it is a folder. Give --{option} a file.")
         if not _is_replaceable(path, _MARKS[option]):
             raise PipelieError(
                 f"--{option} would replace {path}, which was not written by pipelie-sql "
@@ -34,7 +36,7 @@ def check_outputs(written: Mapping[str, Path | None]) -> None:
 def _is_replaceable(path: Path, mark: bytes) -> bool:
     try:
         if not path.is_file():
-            return not path.exists()  # a folder or a device
+            return not path.exists()  # a device
         with path.open("rb") as file:
             start = file.read(_START_BYTES)
     except OSError as error:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from ..findings import Finding, Report, Severity
 from ..state.history.alarms import REAL, Alarm, alarms_of, save_alarm, stored_model
 from ..state.history.recording import begins_after
-from .features import Chart, covers_another, features
+from .features import Chart, features
 from .model import Model
 
 
@@ -59,7 +59,7 @@ def _seen(
     old = alarm.finding
     if old and old["evidence"].get("actual") == finding.evidence.get("actual"):
         is_over = finding.until is not None and finding.until == old["until"]
-        if (is_over or chart is None) and not covers_another(finding):
+        if is_over or chart is None:
             return alarm if is_over else replace(alarm, last_at=max(at, alarm.last_at))
     seen = features(finding, chart) if chart else None
     sightings = alarm.sightings

@@ -14,20 +14,10 @@ KINDS = ("drop", "leak", "spike", "ceiling")  # a gap is never demoted
 TINY = 1e-3
 
 
-def covers_another(finding: Finding) -> bool:
-    """A finding also stands for earlier incidents of its kind, and one of those may still go on."""
-    return "since" in finding.evidence.get("earlier", "")
-
-
 def features(finding: Finding, chart: Chart) -> Features | None:
     """None for an alarm that no model may demote. Nothing here depends on the table's size."""
     evidence, kind = finding.evidence, finding.code.partition("/")[2]
-    if (
-        kind not in KINDS
-        or "signals" not in evidence
-        or not finding.since
-        or covers_another(finding)
-    ):
+    if kind not in KINDS or "signals" not in evidence or not finding.since:
         return None
     buckets = chart["buckets"]
     start = bisect_left(buckets, finding.since)

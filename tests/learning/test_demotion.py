@@ -64,8 +64,8 @@ def test_an_alarm_that_was_raised_stays_raised():
 
 def test_a_dip_does_not_hide_a_loss_that_goes_on():
     counts = feed(dict.fromkeys(range(48, 60), 0.8) | {57: 0.4}, days=60)
-    assert "since" in judged(counts)[0][0].evidence["earlier"]
-    assert severities(counts, DEMOTE_ALL) == {"volume/drop": "warning"}
+    (finding,), _ = judged(counts)
+    assert (finding.until, finding.evidence["earlier"]) == (None, "on 2021-04-27")
 
 
 @settings(max_examples=40)
