@@ -13,7 +13,7 @@ import yaml
 
 import pipelie_sql
 from devtools.postgres import throwaway_postgres
-from pipelie_sql.contracts.formats import NAMED
+from pipelie_sql.commands.contract.formats import NAMED
 
 from .harness import PRODUCT, copy_to_postgres, make_orders, peers, race, seconds, soda_source
 

@@ -12,14 +12,14 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from benchmarks.volume_windows import RECENT, Window, windows
-from pipelie_sql.checks.arrivals import volume_chart
 from pipelie_sql.checks.freshness import stale_finding
+from pipelie_sql.checks.shared.arrivals import volume_chart
 from pipelie_sql.checks.volume import volume_findings
-from pipelie_sql.findings import Finding
-from pipelie_sql.learning.features import Features, features
-from pipelie_sql.learning.fitting import fit
-from pipelie_sql.learning.model import Model
-from pipelie_sql.learning.trial import HELD_OUT, try_model
+from pipelie_sql.commands.learn.features import Features, features
+from pipelie_sql.commands.learn.fitting import fit
+from pipelie_sql.commands.learn.model import Model
+from pipelie_sql.commands.learn.trial import HELD_OUT, try_model
+from pipelie_sql.core.findings import Finding
 from pipelie_sql.series import Verdict, judge_days
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.state.history.alarms import EXPECTED, REAL, Alarm

@@ -16,9 +16,9 @@ from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
-from pipelie_sql.checks.arrivals import chart
-from pipelie_sql.findings import Finding, Report, Severity
-from pipelie_sql.profile import STORED_SHARES, ColumnProfile, Profile
+from pipelie_sql.checks.shared.arrivals import chart
+from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.measures.profile import STORED_SHARES, ColumnProfile, Profile
 from pipelie_sql.state.history import open_history, schema
 from pipelie_sql.state.history.batches import Batch, State, add_batch
 from pipelie_sql.state.history.recording import NewRun, record_run

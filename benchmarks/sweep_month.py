@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 
 import pipelie_sql
+from pipelie_sql.commands.sweep.alerting import news
 from pipelie_sql.state.history import deliveries, open_history
-from pipelie_sql.sweeping.alerting import news
 
 DAY = timedelta(days=1)
 FIRST, WATCHED, MAY, END = date(2025, 3, 3), date(2025, 4, 7), date(2025, 5, 1), date(2025, 6, 1)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from pipelie_sql.dbt_hook.package import PACKAGE
+from pipelie_sql.commands.dbt.package import PACKAGE
 
 from .environments import QUIET, environment
 

@@ -10,38 +10,38 @@ if TYPE_CHECKING:
     from .commands.audit import audit as audit
     from .commands.audit import guard as guard
     from .commands.audit import snapshot as snapshot
-    from .commands.contract import contract_check as contract_check
-    from .commands.contract import contract_draft as contract_draft
-    from .commands.dbt import dbt as dbt
-    from .commands.diff import diff as diff
-    from .commands.gate import gate as gate
-    from .commands.gate import held as held
-    from .commands.gate import release as release
-    from .commands.join import join as join
-    from .commands.leakage import leakage as leakage
-    from .commands.learn import label as label
-    from .commands.learn import train as train
-    from .commands.sweep import sweep as sweep
-    from .commands.trace import trace as trace
-    from .findings import Finding as Finding
-    from .findings import PipelineLied as PipelineLied
-    from .findings import Report as Report
-    from .findings import Severity as Severity
+    from .commands.contract.api import contract_check as contract_check
+    from .commands.contract.api import contract_draft as contract_draft
+    from .commands.dbt.api import dbt as dbt
+    from .commands.diff.api import diff as diff
+    from .commands.gate.api import gate as gate
+    from .commands.gate.api import held as held
+    from .commands.gate.api import release as release
+    from .commands.join.api import join as join
+    from .commands.leakage.api import leakage as leakage
+    from .commands.learn.api import label as label
+    from .commands.learn.api import train as train
+    from .commands.sweep.api import sweep as sweep
+    from .commands.trace.api import trace as trace
+    from .core.findings import Finding as Finding
+    from .core.findings import PipelineLied as PipelineLied
+    from .core.findings import Report as Report
+    from .core.findings import Severity as Severity
 
 # Imported on first use, so that no command pays for another's libraries.
 _EXPORTS = {
     "pipelie_sql_dialects.errors": ("PipelieError",),
-    ".findings": ("Finding", "PipelineLied", "Report", "Severity"),
+    ".core.findings": ("Finding", "PipelineLied", "Report", "Severity"),
     ".commands.audit": ("accept", "audit", "guard", "snapshot"),
-    ".commands.join": ("join",),
-    ".commands.diff": ("diff",),
-    ".commands.leakage": ("leakage",),
-    ".commands.contract": ("contract_check", "contract_draft"),
-    ".commands.gate": ("gate", "held", "release"),
-    ".commands.sweep": ("sweep",),
-    ".commands.trace": ("trace",),
-    ".commands.dbt": ("dbt",),
-    ".commands.learn": ("label", "train"),
+    ".commands.join.api": ("join",),
+    ".commands.diff.api": ("diff",),
+    ".commands.leakage.api": ("leakage",),
+    ".commands.contract.api": ("contract_check", "contract_draft"),
+    ".commands.gate.api": ("gate", "held", "release"),
+    ".commands.sweep.api": ("sweep",),
+    ".commands.trace.api": ("trace",),
+    ".commands.dbt.api": ("dbt",),
+    ".commands.learn.api": ("label", "train"),
 }
 __all__ = [name for names in _EXPORTS.values() for name in names]
 

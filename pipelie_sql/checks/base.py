@@ -6,13 +6,12 @@ from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from pipelie_sql.core.findings import Finding, NotChecked, Note, Severity, Variant
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.options import Options
+from pipelie_sql.measures.base import Asking, Scope
+from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.types import Column, Kind, Table
-
-from ..findings import Finding, NotChecked, Note, Severity, Variant
-from ..knowledge import roles
-from ..measures.base import Asking, Scope
-from ..options import Options
-from ..profile import Profile
 
 Outcome = Finding | NotChecked | Note
 Steps = Asking[None]  # yields measures, lists of measures, and outcomes

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import percent
+from pipelie_sql.measures.base import Query, Scope, nested
+from pipelie_sql.measures.text import Text, TextSurvey, is_present
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
-from ..findings import Severity
-from ..knowledge import roles
-from ..measures.base import Query, Scope, nested
-from ..measures.text import Text, TextSurvey, is_present
-from ..phrasing import percent
 from .base import Check, Steps, Subject
 
 check = Check("broken_dependency", "Columns that contradict each other.")

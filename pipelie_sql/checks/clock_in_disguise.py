@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Finding, Severity, Variant
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import day
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Query, Scope, nested
+from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Span, span
+from pipelie_sql.measures.rounding import step_of
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Finding, Severity, Variant
-from ..knowledge import roles
-from ..measures import aggregates
-from ..measures.base import Query, Scope, nested
-from ..measures.numbers import Numbers, NumberSurvey, Span, span
-from ..measures.rounding import step_of
-from ..phrasing import day
 from .base import Check, Steps, Subject
 
 check = Check("clock_in_disguise", "Numbers that only tell the time or count the rows.")

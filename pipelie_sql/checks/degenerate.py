@@ -1,19 +1,19 @@
 """Columns that say nothing, and tables with no rows."""
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import labels, patterns, roles
+from pipelie_sql.core.phrasing import day, number, percent
+from pipelie_sql.measures import aggregates, privacy
+from pipelie_sql.measures.base import Asking
+from pipelie_sql.measures.faults import equals_any, rows_at_fault
+from pipelie_sql.measures.numbers import NumberSurvey, span
+from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Finding, Severity
-from ..knowledge import labels, patterns, roles
-from ..measures import aggregates, privacy
-from ..measures.base import Asking
-from ..measures.faults import equals_any, rows_at_fault
-from ..measures.numbers import NumberSurvey, span
-from ..measures.text import TextSurvey
-from ..phrasing import day, number, percent
-from .absent import placeholder_text
 from .base import Check, Steps, Subject
+from .shared.absent import placeholder_text
 
 check = Check("degenerate", "Columns that carry no information.", applies=lambda subject: True)
 

@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 from statistics import median
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import roles, shapes
+from pipelie_sql.core.phrasing import counted, listed, number, percent
+from pipelie_sql.measures import privacy, rounding
+from pipelie_sql.measures.base import SHARED_BY_ROWS, Scope
+from pipelie_sql.measures.numbers import Numbers, NumberSurvey
+from pipelie_sql.measures.profile import ColumnProfile, profile_column
+from pipelie_sql.measures.text import Text, TextSurvey, without_names
+from pipelie_sql.series.statistics import (
+    homogeneity_p,
+    kolmogorov_smirnov_p,
+    proportions_z,
+    total_variation,
+)
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Finding, Severity
-from ..knowledge import roles, shapes
-from ..measures import privacy, rounding
-from ..measures.base import SHARED_BY_ROWS, Scope
-from ..measures.numbers import Numbers, NumberSurvey
-from ..measures.text import Text, TextSurvey, without_names
-from ..phrasing import counted, listed, number, percent
-from ..profile import ColumnProfile, profile_column
-from ..statistics import homogeneity_p, kolmogorov_smirnov_p, proportions_z, total_variation
 from .base import Check, Steps, Subject
 
 check = Check(

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from pipelie_sql.core.findings import NotChecked, Note, Severity, is_ignored
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import listed
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Asking, Query, nested
+from pipelie_sql.measures.faults import is_copy, may_repeat, repeat_signs, surplus
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import suggestion
 from pipelie_sql_dialects.types import TIMES, Column, Kind
 
-from ..findings import NotChecked, Note, Severity, is_ignored
-from ..knowledge import roles
-from ..measures import aggregates
-from ..measures.base import Asking, Query, nested
-from ..measures.faults import is_copy, may_repeat, repeat_signs, surplus
-from ..phrasing import listed
 from .base import Check, Steps, Subject
 
 check = Check("duplicate_rows", "Rows and keys that occur more than once.", lambda subject: True)

@@ -1,10 +1,10 @@
 """Text that was decoded wrongly, or that hides characters."""
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.knowledge import patterns, roles
+from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects.types import Column, Kind
 
-from ..findings import Severity
-from ..knowledge import patterns, roles
-from ..measures.text import TextSurvey
 from .base import Check, Steps, Subject
 
 check = Check("encoding", "Garbled accents, leftover markup and invisible characters.")

@@ -7,22 +7,22 @@ from typing import Any
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Finding, Note, Severity
+from pipelie_sql.core.phrasing import counted
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Measure, Query, nested
+from pipelie_sql.measures.clock import Clock
+from pipelie_sql.measures.faults import rows_at_fault
+from pipelie_sql.series import Verdict
+from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Column, Kind
 
-from ..findings import Finding, Note, Severity
-from ..measures import aggregates
-from ..measures.base import Measure, Query, nested
-from ..measures.clock import Clock
-from ..measures.faults import rows_at_fault
-from ..phrasing import counted
-from ..series import Verdict
-from ..series.calendar import DAY
-from ..series.daily import LOOK_BACK
-from .arrivals import judge_counts, read_arrivals, stamp, volume_chart
 from .base import Check, Steps, Subject
-from .time_column import Role, Timeline, has_time_column, is_cut_off, read_timeline, role_of
+from .shared.arrivals import judge_counts, read_arrivals, stamp, volume_chart
+from .shared.time_column import Role, Timeline, has_time_column, is_cut_off, read_timeline, role_of
 
 check = Check("freshness", "A feed that stopped, and times that mislead.", has_time_column)
 

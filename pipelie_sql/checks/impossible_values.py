@@ -5,22 +5,22 @@ from datetime import timedelta
 from itertools import pairwise, permutations
 from math import isfinite
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import day, listed, number
+from pipelie_sql.measures import aggregates, privacy
+from pipelie_sql.measures.faults import equals_any
+from pipelie_sql.measures.nested import NOT_FINITE, element, glance, may_hold_numbers
+from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Span, extremes, span
+from pipelie_sql.measures.rounding import roughly
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Severity
-from ..knowledge import roles
-from ..measures import aggregates, privacy
-from ..measures.faults import equals_any
-from ..measures.nested import NOT_FINITE, element, glance, may_hold_numbers
-from ..measures.numbers import Numbers, NumberSurvey, Span, extremes, span
-from ..measures.rounding import roughly
-from ..phrasing import day, listed, number
-from .absent import DAY, YEAR, sentinel_days, sentinel_numbers
 from .base import Check, Steps, Subject
 from .placeholders import on_days
-from .typed_text import Typed
+from .shared.absent import DAY, YEAR, sentinel_days, sentinel_numbers
+from .shared.typed_text import Typed
 
 check = Check("impossible_values", "Values that cannot be right.")
 

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.phrasing import day, number, percent
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import SHARED_BY_ROWS, Asking
+from pipelie_sql.measures.numbers import NumberSurvey
+from pipelie_sql.measures.text import TextSurvey
+from pipelie_sql.series.statistics import homogeneity_p, total_variation
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Severity
-from ..measures import aggregates
-from ..measures.base import SHARED_BY_ROWS, Asking
-from ..measures.numbers import NumberSurvey
-from ..measures.text import TextSurvey
-from ..phrasing import day, number, percent
-from ..statistics import homogeneity_p, total_variation
 from .base import Check, Steps, Subject
 
 check = Check(

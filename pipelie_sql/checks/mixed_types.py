@@ -5,15 +5,15 @@ from collections import Counter
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import patterns, shapes
+from pipelie_sql.core.phrasing import listed, percent
+from pipelie_sql.measures.base import SHARED_BY_ROWS
+from pipelie_sql.measures.faults import text_rows
+from pipelie_sql.measures.text import Text, TextSurvey, is_present
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import Column, Kind
 
-from ..findings import Finding, Severity
-from ..knowledge import patterns, shapes
-from ..measures.base import SHARED_BY_ROWS
-from ..measures.faults import text_rows
-from ..measures.text import Text, TextSurvey, is_present
-from ..phrasing import listed, percent
 from .base import Check, Steps, Subject
 from .parse_carnage import NUMBER_LIKE, date_formats, has_off_format, neither, off_format
 

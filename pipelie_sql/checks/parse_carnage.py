@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import patterns, roles, shapes
+from pipelie_sql.core.phrasing import counted, listed, percent
+from pipelie_sql.measures.base import Asking
+from pipelie_sql.measures.faults import text_rows
+from pipelie_sql.measures.text import Text, TextSurvey, is_present
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
-from ..findings import Finding, Severity
-from ..knowledge import patterns, roles, shapes
-from ..measures.base import Asking
-from ..measures.faults import text_rows
-from ..measures.text import Text, TextSurvey, is_present
-from ..phrasing import counted, listed, percent
 from .base import Check, Steps, Subject
 
 check = Check("parse_carnage", "Text that a parser will turn into NULLs or wrong values.")

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.phrasing import listed, percent
+from pipelie_sql.measures.payload import BEGINS, Key, Payloads, PayloadSurvey, has_key, is_document
+from pipelie_sql.series.steps import Reading, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
-from ..findings import Finding, Severity
-from ..measures.payload import BEGINS, Key, Payloads, PayloadSurvey, has_key, is_document
-from ..phrasing import listed, percent
-from ..series.steps import Reading, Step, find_step
 from .base import Check, Steps, Subject
-from .stepped import dated, ending
-from .time_column import has_time_column, read_timeline
+from .shared.stepped import dated, ending
+from .shared.time_column import has_time_column, read_timeline
 
 check = Check("payload", "JSON whose keys changed from one day to the next.", has_time_column)
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence, Sized
 
+from pipelie_sql.core.findings import Finding, Note, Severity
+from pipelie_sql.core.knowledge import patterns, roles
+from pipelie_sql.core.phrasing import day, listed, number, tidy
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.faults import equals_any
+from pipelie_sql.measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
+from pipelie_sql.measures.numbers import NumberSurvey
+from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..findings import Finding, Note, Severity
-from ..knowledge import patterns, roles
-from ..measures import aggregates
-from ..measures.faults import equals_any
-from ..measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
-from ..measures.numbers import NumberSurvey
-from ..measures.text import TextSurvey
-from ..phrasing import day, listed, number, tidy
-from .absent import DAY, placeholder_text, sentinel_days, sentinel_numbers
 from .base import Check, Steps, Subject
+from .shared.absent import DAY, placeholder_text, sentinel_days, sentinel_numbers
 
 check = Check("placeholders", "Values that stand for no data, and get counted as data.")
 

@@ -23,11 +23,12 @@ AUDIT = (
     "cliff",
     "payload",
 )
-OTHER_COMMANDS = ("join", "diff", "leakage", "contract", "sweep")
+OF_COMMANDS = ("join", "diff", "leakage", "contract", "sweep")  # each in its command's folder
 
 
 def _load(name: str) -> Check:
-    check: Check = import_module(f"{__package__}.{name}").check
+    module = f"commands.{name}.checks" if name in OF_COMMANDS else f"checks.{name}"
+    check: Check = import_module(f"pipelie_sql.{module}").check
     return check
 
 
@@ -36,4 +37,4 @@ def audit_checks() -> list[Check]:
 
 
 def all_checks() -> list[Check]:
-    return [_load(name) for name in (*AUDIT, *OTHER_COMMANDS)]
+    return [_load(name) for name in (*AUDIT, *OF_COMMANDS)]

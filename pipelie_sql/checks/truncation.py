@@ -3,17 +3,17 @@
 import re
 from statistics import fmean
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import number, tidy
+from pipelie_sql.measures.faults import equals_any
+from pipelie_sql.measures.numbers import END, NumberSurvey, span
+from pipelie_sql.measures.text import LONG, WORDS, Tally, Text, TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 
-from ..findings import Severity
-from ..knowledge import roles
-from ..measures.faults import equals_any
-from ..measures.numbers import END, NumberSurvey, span
-from ..measures.text import LONG, WORDS, Tally, Text, TextSurvey
-from ..phrasing import number, tidy
-from .absent import sentinel_numbers
 from .base import Check, Steps, Subject
+from .shared.absent import sentinel_numbers
 
 check = Check("truncation", "Values and tables that were cut off at a limit.")
 

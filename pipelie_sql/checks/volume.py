@@ -5,20 +5,20 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
+from pipelie_sql.core.findings import Finding, Note, Severity
+from pipelie_sql.core.phrasing import percent
+from pipelie_sql.measures.base import Asking
+from pipelie_sql.measures.breakdown import Whereabouts
+from pipelie_sql.series import Incident, Verdict
+from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.statistics import proportions_z
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import LimitReached, StatementError
 
-from ..findings import Finding, Note, Severity
-from ..measures.base import Asking
-from ..measures.whereabouts import Whereabouts
-from ..phrasing import percent
-from ..series import Incident, Verdict
-from ..series.calendar import DAY
-from ..statistics import proportions_z
-from .arrivals import count_column, period, read_arrivals, set_period, volume_chart
 from .base import Check, Steps, Subject
-from .locate import CONCENTRATED, facets, segment_of
-from .time_column import Timeline, has_time_column
+from .shared.arrivals import count_column, period, read_arrivals, set_period, volume_chart
+from .shared.locate import CONCENTRATED, facets, segment_of
+from .shared.time_column import Timeline, has_time_column
 
 check = Check("volume", "Days with too few rows, or too many.", has_time_column)
 

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from ..findings import Report
-from ..report.terminal import Terminal, printable
+from pipelie_sql.core.findings import Report
+from pipelie_sql.report.terminal import Terminal, printable
 
 
 def terminal(strict: bool = False) -> Terminal:

@@ -4,16 +4,16 @@ import os
 from dataclasses import asdict
 from typing import Any
 
+from pipelie_sql.core.findings import NotChecked, PipelineLied, Report
+from pipelie_sql.core.options import Options
+from pipelie_sql.engine.audit import Progress, examine
+from pipelie_sql.engine.filtering import accepted_for, apply_baseline
+from pipelie_sql.engine.tables import open_table
+from pipelie_sql.state import profiles
+from pipelie_sql.state.files import write_atomically
 from pipelie_sql_dialects.errors import PipelieError
 
-from ..contracts import audit_checks_with, contract_in
-from ..examine import Progress, examine
-from ..findings import NotChecked, PipelineLied, Report
-from ..options import Options
-from ..sources import open_table
-from ..state import profiles
-from ..state.files import write_atomically
-from ..verdict import accepted_for, apply_baseline
+from .contract import audit_checks_with, contract_in
 from .settings import filtered, settings_for
 
 TableArgument = str | os.PathLike[str]
@@ -51,7 +51,7 @@ def audit(
     elif options.snapshot:
         report.notes.append("No profile was written, because the audit was cut short.")
     if options.html:
-        from ..report.html import render_page  # Jinja takes time to import
+        from pipelie_sql.report.html import render_page  # Jinja takes time to import
 
         page = render_page(report.to_dict(), asdict(examination.exhibits), examination.profile)
         write_atomically(options.html, page)

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pipelie_sql.core.config import load_config
+from pipelie_sql.core.options import Options
+from pipelie_sql.core.table_settings import AllTableSettings, TableSettings
+from pipelie_sql.engine.predicates import parse_predicate
 from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.types import Table
-
-from ..config import load_config
-from ..options import Options
-from ..table_settings import AllTableSettings, TableSettings
-from ..where import parse_predicate
 
 
 def settings_for(

@@ -7,12 +7,11 @@ from typing import Any, Generic, Self, TypeVar
 
 from sqlglot import exp
 
+from pipelie_sql.core.options import Options
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Table
-
-from ..options import Options
 
 T = TypeVar("T")
 Asking = Generator[Any, Any, T]  # yields measures or lists of them, and returns a T

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from pipelie_sql.core.phrasing import moment
+from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ..phrasing import moment
-from ..series.calendar import DAY
-from ..series.daily import LOOK_BACK
 from .aggregates import Aggregate, Grouping
 
 DAYS_APART = 372  # told apart before `last`: a look-back, for a table that stopped one ago

@@ -13,11 +13,11 @@ from typing import NamedTuple, Self
 
 from sqlglot import exp
 
+from pipelie_sql.core.knowledge import patterns, roles
+from pipelie_sql.core.phrasing import EPOCH
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column
 
-from ..knowledge import patterns, roles
-from ..phrasing import EPOCH
 from . import aggregates, privacy, rounding
 from .base import LOT, SHARED_BY_ROWS, Asking, Measure, Part, Records, Scope, by_position, nested
 

@@ -9,11 +9,11 @@ from difflib import get_close_matches
 
 from sqlglot import exp
 
+from pipelie_sql.core.knowledge import patterns, personal
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Table
 
-from ..knowledge import patterns, personal
 from .base import Scope, nested
 
 TYPO = 0.8  # a setting's name this like a column's was meant for it

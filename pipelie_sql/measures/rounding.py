@@ -2,10 +2,9 @@
 
 from math import floor, isfinite, log10
 
+from pipelie_sql.core.knowledge.patterns import HUGE
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
-
-from ..knowledge.patterns import HUGE
 
 SMALLEST, LARGEST = 1e-30, 0.99 * HUGE  # beyond these a number is no amount, and may overflow
 LONG_NUMBER = 1e8  # from here on it may be a phone or a card, however often it repeats

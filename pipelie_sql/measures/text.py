@@ -10,12 +10,12 @@ from typing import NamedTuple, Self, TypeVar
 
 from sqlglot import exp
 
+from pipelie_sql.core.knowledge import patterns
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
-from ..knowledge import patterns
 from .base import SHARED_BY_ROWS, Measure, Part, Records, Scope, by_position, nested
 from .privacy import screened
 

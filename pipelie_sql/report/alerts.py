@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal
 
-from ..findings import Finding, Severity
-from ..phrasing import listed
-from ..state.history.queries import Episode
-from ..state.history.schema import Ending
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.phrasing import listed
+from pipelie_sql.state.history.queries import Episode
+from pipelie_sql.state.history.schema import Ending
+
 from .terminal import printable
 
 Change = Literal["new", "worse", "resolved", "accepted"]

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pipelie_sql.core.findings import Report, Severity
+from pipelie_sql.core.phrasing import counted, listed
 from pipelie_sql_dialects.connection import size
 
-from ..findings import Report, Severity
-from ..phrasing import counted, listed
 from .terminal import Terminal, printable
 
 MOST_NAMED = 10  # tables under one reason

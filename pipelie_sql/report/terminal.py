@@ -5,10 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.core.phrasing import counted
 from pipelie_sql_dialects.connection import size
-
-from ..findings import Finding, Report, Severity
-from ..phrasing import counted
 
 _COLOURS = {Severity.CRITICAL: "1;31", Severity.WARNING: "1;33", Severity.INFO: "1;36"}
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")

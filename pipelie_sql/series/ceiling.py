@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import comb, gcd, log, sqrt, tau
 
-from pipelie_sql.series.spans import Span, runs
+from .spans import Span, runs
 
 FEWEST_HITS = 3
 CHANCE = 3e-6

@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from statistics import median
 
-from pipelie_sql.series.baseline import fit
-from pipelie_sql.series.calendar import DAY, Kind, classify, day_length, wall_clock
-from pipelie_sql.series.ceiling import find_ceilings
-from pipelie_sql.series.losses import Losses
-from pipelie_sql.series.lulls import find_lulls, judged_kinds
-from pipelie_sql.series.silence import find_gaps, overdue, split_silence
-from pipelie_sql.series.spans import Span, Track
-from pipelie_sql.series.verdict import Verdict
+from .baseline import fit
+from .calendar import DAY, Kind, classify, day_length, wall_clock
+from .ceiling import find_ceilings
+from .losses import Losses
+from .lulls import find_lulls, judged_kinds
+from .silence import find_gaps, overdue, split_silence
+from .spans import Span, Track
+from .verdict import Verdict
 
 LOOK_BACK = 180
 EARLIEST = date(2, 1, 1)  # the year 1 is a placeholder, with no room for date arithmetic

@@ -8,15 +8,15 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import accumulate
 from statistics import median
 
-from pipelie_sql.series.baseline import LEAST_NOISE, spread
-from pipelie_sql.series.calendar import DAY, HOUR, Kind, classify, clock_changes, wall_clock
-from pipelie_sql.series.ceiling import find_ceilings
-from pipelie_sql.series.daily import LOOK_BACK, judge_days
-from pipelie_sql.series.losses import DAY_GAIN, EXCUSED_LOSS, share_at
-from pipelie_sql.series.lulls import judged_kinds
-from pipelie_sql.series.silence import find_gaps, split_silence
-from pipelie_sql.series.spans import Span, Track, runs, z_score
-from pipelie_sql.series.verdict import Incident, Verdict
+from .baseline import LEAST_NOISE, spread
+from .calendar import DAY, HOUR, Kind, classify, clock_changes, wall_clock
+from .ceiling import find_ceilings
+from .daily import LOOK_BACK, judge_days
+from .losses import DAY_GAIN, EXCUSED_LOSS, share_at
+from .lulls import judged_kinds
+from .silence import find_gaps, split_silence
+from .spans import Span, Track, runs, z_score
+from .verdict import Incident, Verdict
 
 HOUR_Z = 2.5  # for an hour to join a run
 RUN_Z = 7.0

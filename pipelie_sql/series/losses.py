@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from math import exp, expm1, inf, log
 from statistics import median
 
-from pipelie_sql.series.baseline import RECENT, Baseline, neighbours
-from pipelie_sql.series.calendar import Kind
-from pipelie_sql.series.shifts import Chart, Shift, find_shifts
-from pipelie_sql.series.spans import Span, runs, z_score
-from pipelie_sql.series.verdict import Variant
+from .baseline import RECENT, Baseline, neighbours
+from .calendar import Kind
+from .shifts import Chart, Shift, find_shifts
+from .spans import Span, runs, z_score
+from .verdict import Variant
 
 # Limits in standard deviations.
 STEP_Z = 4.0

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import date
 from statistics import median
 
-from pipelie_sql.series.baseline import RECENT
-from pipelie_sql.series.calendar import DAY, Kind, public_holidays
-from pipelie_sql.series.spans import Span, Track, runs
+from .baseline import RECENT
+from .calendar import DAY, Kind, public_holidays
+from .spans import Span, Track, runs
 
 FLAT = 0.1  # a holiday that is down by less ran as usual
 FLAT_WHEN_SMALL = 0.25  # the most that chance is allowed to explain, at a few rows a day

@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import log, log1p
 from statistics import median_low
 
-from pipelie_sql.series.spans import Span, Track, runs
-from pipelie_sql.series.verdict import Incident, Staleness
+from .spans import Span, Track, runs
+from .verdict import Incident, Staleness
 
 SURPRISE = -log(1e-5)
 HABIT = 0.06  # a feed that pauses after this share of its buckets does so by habit

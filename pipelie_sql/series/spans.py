@@ -6,7 +6,7 @@ from datetime import date, datetime
 from itertools import groupby
 from math import sqrt
 
-from pipelie_sql.series.verdict import Incident, Signals, Variant
+from .verdict import Incident, Signals, Variant
 
 LARGE = 0.25  # share of the expected rows
 EWMA_WEIGHT = 0.3

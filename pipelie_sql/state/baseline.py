@@ -6,11 +6,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from pipelie_sql.core.findings import Finding, Report, Severity, may_be_same_segment, qualifier
+from pipelie_sql.core.size import RETURNS_AT, Size, size_of
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from ..findings import Finding, Report, Severity, may_be_same_segment, qualifier
-from ..size import RETURNS_AT, Size, size_of
 from .files import damaged, entry_names, read_json, tables_in, update_table
 
 DEFAULT = Path("pipelie-sql-baseline.json")

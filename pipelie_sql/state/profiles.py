@@ -4,10 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pipelie_sql.measures.profile import STORED_SHARES, ColumnProfile, Profile
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from ..profile import STORED_SHARES, ColumnProfile, Profile
 from .files import damaged, entry_names, read_json, tables_in, update_table
 
 DEFAULT = Path("pipelie-sql-profile.json")

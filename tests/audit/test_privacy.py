@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipelie_sql
-from pipelie_sql.knowledge import personal
+from pipelie_sql.core.knowledge import personal
 from pipelie_sql.measures.rounding import roundest_between
 from pipelie_sql_dialects.connection import Connection
 from tests.tables import alarms, drawn, finding, planted

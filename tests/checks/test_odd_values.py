@@ -8,7 +8,7 @@ from itertools import product
 
 import pytest
 
-from pipelie_sql.knowledge import dates, patterns
+from pipelie_sql.core.knowledge import dates, patterns
 from tests.tables import ROWS, alarms, clean, drawn, finding, planted
 
 local = pytest.mark.engines("duckdb", "postgres")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelie_sql.knowledge.labels import normalised
+from pipelie_sql.core.knowledge.labels import normalised
 from tests.tables import ROWS, alarms, clean, drawn, finding, planted
 
 CITIES = ["Hartford", "West Hartford", "Windsor", "New York City"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import pipelie_sql
-from pipelie_sql.contracts.formats import NAMED
+from pipelie_sql.commands.contract.formats import NAMED
 from tests.tables import alarms, finding, planted
 
 ROWS = 100

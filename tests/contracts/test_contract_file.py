@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipelie_sql import PipelieError
-from pipelie_sql.contracts.formats import pattern_rule
-from pipelie_sql.contracts.reader import load_contract
+from pipelie_sql.commands.contract.formats import pattern_rule
+from pipelie_sql.commands.contract.reader import load_contract
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.duckdb.dialect import DuckDBDialect
 from pipelie_sql_dialects.names import TableName

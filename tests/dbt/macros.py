@@ -15,8 +15,8 @@ from jinja2 import StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
 from devtools.dbt import HOOK
-from pipelie_sql.dbt_hook.package import GENERATED, hand_written
-from pipelie_sql.sources import open_table
+from pipelie_sql.commands.dbt.package import GENERATED, hand_written
+from pipelie_sql.engine.tables import open_table
 
 JINJA = SandboxedEnvironment(
     extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], undefined=StrictUndefined

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from devtools.dbt import write_profile
-from pipelie_sql.size import RETURNS_AT, has_grown
+from pipelie_sql.core.size import RETURNS_AT, has_grown
 from tests.dbt.macros import JINJA, macros, node, run_hook
 from tests.dbt.test_command import log_summary, write_run
 

@@ -9,9 +9,9 @@ import pytest
 
 import pipelie_sql
 from devtools.dbt import write_profile
-from pipelie_sql.dbt_run.artifacts import load_run
-from pipelie_sql.dbt_run.profiles import target_and_url
-from pipelie_sql.sources import open_table
+from pipelie_sql.commands.dbt.artifacts import load_run
+from pipelie_sql.commands.dbt.profiles import target_and_url
+from pipelie_sql.engine.tables import open_table
 from tests.dbt.macros import generic_test, node, run_hook
 from tests.tables import ROWS, alarms, clean
 

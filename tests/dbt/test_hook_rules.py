@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelie_sql.dbt_hook.generate import generated_macros
-from pipelie_sql.dbt_hook.package import GENERATED
+from devtools.dbt_hook.generate import generated_macros
+from pipelie_sql.commands.dbt.package import GENERATED
 from tests.dbt.macros import node, run_hook, verdicts
 from tests.tables import ROWS, clean, drawn, planted
 from tests.warehouses.postgres import Postgres
@@ -34,7 +34,7 @@ def agreed(warehouse, table, key=None):
 
 def test_the_committed_macros_are_current():
     is_current = GENERATED.read_text("utf-8") == generated_macros()
-    assert is_current, "Run: python -m pipelie_sql.dbt_hook"
+    assert is_current, "Run: python -m devtools.dbt_hook"
 
 
 def test_every_fault_is_found_as_the_command_finds_it(warehouse):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from devtools.dbt import HOOK, run_dbt, write_profile, write_project
-from pipelie_sql.dbt_hook.package import PACKAGE
+from pipelie_sql.commands.dbt.package import PACKAGE
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dbt"
 NUMBERS = "from generate_series(1, 30) as numbers (n)"

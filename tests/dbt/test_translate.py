@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelie_sql.dbt_hook.stand_ins import STAND_INS
-from pipelie_sql.dbt_hook.translate import Translator
-from pipelie_sql.knowledge import roles, shapes
+from devtools.dbt_hook.stand_ins import STAND_INS
+from devtools.dbt_hook.translate import Translator
+from pipelie_sql.core.knowledge import roles, shapes
 from pipelie_sql.state.files import read_json
 from tests.dbt.macros import macros
 

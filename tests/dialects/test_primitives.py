@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 from sqlglot import exp
 
-from pipelie_sql.sources import open_table
+from pipelie_sql.engine.tables import open_table
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import Kind
 

@@ -7,10 +7,9 @@ import pytest
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.bigquery.dialect import BigQueryDialect
 from pipelie_sql_dialects.types import Column
+from tests.dialects.test_primitives import COLUMNS, PRIMITIVES
 from tests.warehouses.emulators.googlesql import evaluate
 from tests.warehouses.emulators.vetting import vet, vet_all
-
-from .test_primitives import COLUMNS, PRIMITIVES
 
 TABLES = {"p.d.t": {"id": "INT64", "at_": "TIMESTAMP", "j": "JSON"}}
 

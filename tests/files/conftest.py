@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import duckdb
 import pytest
 
-from pipelie_sql_dialects.duckdb.files import LoadedFiles, load_files
+from pipelie_sql_dialects.files import LoadedFiles, load_files
 
 
 def _connect():

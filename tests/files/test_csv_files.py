@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from pipelie_sql_dialects.duckdb.files import FileError, Ragged
+from pipelie_sql_dialects.files import FileError, Ragged
 
 HEADER = "id,name,price,day\n"
 BODY = '1,"Zoë, Jr",1.5,2024-01-31\n2,Bob,2.25,2024-02-01\n3,,3,\n'

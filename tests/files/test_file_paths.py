@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from pipelie_sql_dialects.duckdb.files import FileError, load_files, memory, names_files
+from pipelie_sql_dialects.files import FileError, load_files, memory, names_files
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from pipelie_sql_dialects.duckdb.files import FileError
+from pipelie_sql_dialects.files import FileError
 
 RECORDS = [
     {"id": 1, "price": 1.5, "day": "2024-01-31", "zip": "01234", "ok": True},

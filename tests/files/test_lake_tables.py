@@ -15,7 +15,7 @@ from pyiceberg.manifest import DataFile, DataFileContent
 from pyiceberg.types import LongType
 
 import pipelie_sql
-from pipelie_sql_dialects.duckdb.files import FileError
+from pipelie_sql_dialects.files import FileError
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
 
@@ -109,7 +109,7 @@ def test_a_missing_file_and_a_missing_extra_are_named(delta, load, monkeypatch):
     shutil.rmtree("lake/sales/shop=007")
     with pytest.raises(FileError, match=r"shop=007.* is gone"):
         load("lake/sales")
-    monkeypatch.delitem(sys.modules, "pipelie_sql_dialects.duckdb.files.delta_log")
+    monkeypatch.delitem(sys.modules, "pipelie_sql_dialects.files.delta_log")
     monkeypatch.setitem(sys.modules, "deltalake", None)
     with pytest.raises(FileError, match="needs the extra delta"):
         load("lake/sales")

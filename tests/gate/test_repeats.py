@@ -3,7 +3,7 @@
 import pytest
 
 import pipelie_sql
-from pipelie_sql.gating import lookup
+from pipelie_sql.commands.gate import lookup
 from pipelie_sql_dialects.connection import Connection
 
 LOADED, KEY = "duplicate_rows/already_loaded:*", "duplicate_rows/key_not_unique:id"

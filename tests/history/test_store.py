@@ -11,8 +11,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from pipelie_sql import Finding, PipelieError, Report, Severity
-from pipelie_sql.findings import NotChecked
-from pipelie_sql.profile import ColumnProfile, Profile
+from pipelie_sql.core.findings import NotChecked
+from pipelie_sql.measures.profile import ColumnProfile, Profile
 from pipelie_sql.state import history as package
 from pipelie_sql.state.history import NoHistory, open_history, queries, schema
 from pipelie_sql.state.history.recording import NewRun, record_run

@@ -3,10 +3,10 @@
 import random
 from datetime import UTC, date, datetime, time, timedelta
 
-from pipelie_sql.checks.arrivals import volume_chart
+from pipelie_sql.checks.shared.arrivals import volume_chart
 from pipelie_sql.checks.volume import volume_findings
-from pipelie_sql.findings import Report
-from pipelie_sql.learning.demotion import review_alarms
+from pipelie_sql.commands.learn.demotion import review_alarms
+from pipelie_sql.core.findings import Report
 from pipelie_sql.series import judge_days
 from pipelie_sql.state.history import alarms, open_history
 from pipelie_sql.state.history.recording import NewRun, record_run

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipelie_sql
-from pipelie_sql.checks.arrivals import volume_chart
+from pipelie_sql.checks.shared.arrivals import volume_chart
 from pipelie_sql.checks.volume import volume_findings
-from pipelie_sql.learning import fitting
-from pipelie_sql.learning.features import KINDS, features
+from pipelie_sql.commands.learn import fitting
+from pipelie_sql.commands.learn.features import KINDS, features
 from pipelie_sql.series import judge_hours
 from pipelie_sql.state.history import alarms, open_history
 from tests.learning.examples import DAYS, DEEP, MILD, feed, judged, sweep

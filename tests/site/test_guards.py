@@ -5,8 +5,8 @@ import pytest
 import sqlalchemy as sa
 import yaml
 
-from pipelie_sql.site.app import create_app
-from pipelie_sql.site.server import Server
+from pipelie_sql.commands.serve.app import create_app
+from pipelie_sql.commands.serve.server import Server
 from pipelie_sql.state.history import open_history, schema
 from pipelie_sql_dialects.errors import PipelieError
 from tests.docs_examples import ROOT
@@ -94,7 +94,7 @@ def test_the_compose_file_publishes_the_site_s_port_on_loopback_only(cli, monkey
         asked.append((host, port))
         return socket.create_server(("127.0.0.1", 0))
 
-    monkeypatch.setattr("pipelie_sql.site.server._listen", listen_on_loopback)
+    monkeypatch.setattr("pipelie_sql.commands.serve.server._listen", listen_on_loopback)
     monkeypatch.setattr(Server, "run", lambda _: None)
     assert cli(*service["command"]).status == 0
     [(host, port)] = asked

@@ -8,12 +8,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import pipelie_sql
-from pipelie_sql.findings import Finding, NotChecked, Report, Severity
-from pipelie_sql.profile import STORED_SHARES, ColumnProfile, Profile
-from pipelie_sql.site.app import create_app
-from pipelie_sql.site.family import MOST, family
-from pipelie_sql.site.listings import PER_PAGE, episode_by_id
-from pipelie_sql.site.trends import Trends
+from pipelie_sql.commands.serve.app import create_app
+from pipelie_sql.commands.serve.family import MOST, family
+from pipelie_sql.commands.serve.listings import PER_PAGE, episode_by_id
+from pipelie_sql.commands.serve.trends import Trends
+from pipelie_sql.core.findings import Finding, NotChecked, Report, Severity
+from pipelie_sql.measures.profile import STORED_SHARES, ColumnProfile, Profile
 from pipelie_sql.state.history import open_history, queries
 from pipelie_sql.state.history.recording import NewRun, record_run
 from pipelie_sql.state.history.thinning import thin

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipelie_sql
-from pipelie_sql.size import RETURNS_AT, has_grown
+from pipelie_sql.core.size import RETURNS_AT, has_grown
 from tests.sweep.shop import day, rows, swept
 from tests.tables import alarms
 

@@ -12,7 +12,7 @@ from alembic import command
 from alembic.config import Config
 
 import pipelie_sql
-from pipelie_sql.site.app import create_app
+from pipelie_sql.commands.serve.app import create_app
 from pipelie_sql.state.history import open_history, queries, store
 from tests.tables import alarms
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import pipelie_sql
-from pipelie_sql.lineage.views import view_sources
-from pipelie_sql.sources import open_table
-from pipelie_sql.sweeping.warehouse import Warehouse
+from pipelie_sql.commands.sweep.warehouse import Warehouse
+from pipelie_sql.commands.trace.views import view_sources
+from pipelie_sql.engine.tables import open_table
 from tests.sweep.shop import day, rows, swept
 
 

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from pipelie_sql.commands.sweep import prepare
+from pipelie_sql.commands.sweep.api import prepare
 from tests.docs_examples import ROOT, run_examples
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from pipelie_sql.commands.sweep import runner
 from pipelie_sql.state.history import open_history, schema
-from pipelie_sql.sweeping import runner
 from tests.sweep.shop import NOISE, day, rows, swept
 
 BROKEN = 50  # the first bad day

@@ -106,7 +106,7 @@ def test_a_service_whose_settings_break_says_so_once(cli, duckdb, inbox, monkeyp
         if next(turns, None) is None:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("pipelie_sql.sweeping.schedule.wait_until", next_turn)
+    monkeypatch.setattr("pipelie_sql.commands.sweep.schedule.wait_until", next_turn)
     run = cli("sweep", "--url", duckdb.url, "--schedule", "0 6 * * *", "--notify", inbox.url)
     (message,) = inbox.take()
     assert (run.status, run.err.count("owenr")) == (0, 3)

@@ -7,11 +7,11 @@ import pytest
 
 import pipelie_sql
 from pipelie_sql import Finding, PipelieError, Report, Severity
-from pipelie_sql.config import Config
+from pipelie_sql.commands.sweep.request import Request, Target
+from pipelie_sql.commands.sweep.runner import run_sweep
+from pipelie_sql.commands.sweep.warehouse import Warehouse
+from pipelie_sql.core.config import Config
 from pipelie_sql.state.history import open_history
-from pipelie_sql.sweeping.request import Request, Target
-from pipelie_sql.sweeping.runner import run_sweep
-from pipelie_sql.sweeping.warehouse import Warehouse
 from pipelie_sql_dialects.names import TableName
 from tests.sweep.shop import day, extent, rows, swept
 from tests.tables import alarms, clean

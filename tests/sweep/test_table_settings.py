@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from pipelie_sql import PipelieError
-from pipelie_sql.config import load_config
-from pipelie_sql.table_settings import AllTableSettings, Join, Pattern
+from pipelie_sql.core.config import load_config
+from pipelie_sql.core.table_settings import AllTableSettings, Join, Pattern
 from pipelie_sql_dialects.names import TableName
 
 ORDERS = TableName("shop", "sales", "Orders")

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelie_sql.options import Options
-from pipelie_sql.sweeping.tally import Tally
+from pipelie_sql.commands.sweep.row_counts import Tally
+from pipelie_sql.core.options import Options
 from tests.sweep.shop import day, swept
 from tests.tables import alarms
 

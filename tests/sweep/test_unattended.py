@@ -12,10 +12,10 @@ import sqlalchemy as sa
 
 import pipelie_sql
 from pipelie_sql import PipelieError
+from pipelie_sql.commands.sweep import runner
+from pipelie_sql.commands.sweep.pacing import Budget, Pace
+from pipelie_sql.commands.sweep.warehouse import Warehouse
 from pipelie_sql.state.history import open_history, queries
-from pipelie_sql.sweeping import runner
-from pipelie_sql.sweeping.pacing import Budget, Pace
-from pipelie_sql.sweeping.warehouse import Warehouse
 from pipelie_sql_dialects.connection import Cost, Limits
 from tests.sweep.shop import extent, swept
 

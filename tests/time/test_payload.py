@@ -44,7 +44,7 @@ def test_a_key_that_turned_null_for_a_while_is_gone(duckdb):
 
 
 def test_keys_that_are_data_stay_in_the_warehouse(duckdb, monkeypatch):
-    from pipelie_sql.plan import Statement
+    from pipelie_sql.engine.planner import Statement
 
     returned, read = [], Statement.read
     monkeypatch.setattr(Statement, "read", lambda s, rows: returned.append(rows) or read(s, rows))

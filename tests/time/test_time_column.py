@@ -5,9 +5,9 @@ import pytest
 
 import pipelie_sql
 from pipelie_sql.checks.base import Earlier
-from pipelie_sql.examine import examine
-from pipelie_sql.options import Options
-from pipelie_sql.sources import open_table
+from pipelie_sql.core.options import Options
+from pipelie_sql.engine.audit import examine
+from pipelie_sql.engine.tables import open_table
 from pipelie_sql_dialects.errors import PipelieError
 from tests.tables import alarms
 from tests.time.feeds import TODAY, age, ago, audit, dated, feed, table

@@ -3,10 +3,10 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from pipelie_sql.checks.arrivals import judge_counts
 from pipelie_sql.checks.freshness import stale_finding
+from pipelie_sql.checks.shared.arrivals import judge_counts
 from pipelie_sql.checks.volume import volume_findings
-from pipelie_sql.options import Options
+from pipelie_sql.core.options import Options
 from tests.tables import finding
 from tests.time.feeds import TODAY, age, ago, audit, dated, feed, table
 

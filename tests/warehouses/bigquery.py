@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 from google.cloud import bigquery
 
 from pipelie_sql_dialects.bigquery.client import open_client, parse_url
-
-from . import emulators
-from .base import Warehouse
+from tests.warehouses import emulators
+from tests.warehouses.base import Warehouse
 
 TYPES = {
     "integer": "INT64",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 
-from .base import Warehouse, quoted
+from tests.warehouses.base import Warehouse, quoted
 
 TYPES = {
     "integer": "BIGINT",

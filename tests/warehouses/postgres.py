@@ -4,8 +4,7 @@ from contextlib import contextmanager
 import psycopg
 
 from devtools.postgres import HOW_TO_INSTALL, server_programs, throwaway_postgres
-
-from .base import Warehouse, missing, quoted
+from tests.warehouses.base import Warehouse, missing, quoted
 
 TYPES = {
     "integer": "bigint",

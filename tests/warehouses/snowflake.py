@@ -7,9 +7,8 @@ from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
 from pipelie_sql_dialects.snowflake.client import open_session, parse_url
-
-from . import emulators
-from .base import Warehouse, quoted
+from tests.warehouses import emulators
+from tests.warehouses.base import Warehouse, quoted
 
 TYPES = {
     "integer": "BIGINT",

@@ -15,10 +15,10 @@ from sqlglot import exp
 from .. import sql
 from ..connection import APPLICATION, Connection, Rows
 from ..errors import PipelieError, StatementError, suggestion
+from ..files import FileError, load_files
 from ..names import TableName
 from ..types import Column, Kind, RaggedLines, Table
 from .dialect import DuckDBDialect
-from .files import FileError, load_files
 
 # Their messages quote the value that failed.
 _DATA_ERRORS = (duckdb.DataError, duckdb.InvalidInputException)

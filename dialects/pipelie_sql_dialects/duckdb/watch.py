@@ -12,16 +12,16 @@ from sqlglot import exp
 
 from ..connection import Limits
 from ..errors import PipelieError, StatementError
+from ..files import FileError
+from ..files import sql as file_sql
+from ..files.parquet_files import holds_folder_column
+from ..files.partitions import is_partitioned, without_folders
+from ..files.paths import Format, match_files
 from ..names import TableName
 from ..sql import Expr
 from ..types import Table
 from ..watch import Stamp, Watcher, digest
 from .connection import DuckDBConnection
-from .files import FileError
-from .files import sql as file_sql
-from .files.parquet_files import holds_folder_column
-from .files.partitions import is_partitioned, without_folders
-from .files.paths import Format, match_files
 
 
 class DuckDBWatcher(Watcher[DuckDBConnection]):

@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
+from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import percent
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Asking, Measure
+from pipelie_sql.measures.clock import Clock
+from pipelie_sql.measures.days import DaySurvey
+from pipelie_sql.measures.text import TextSurvey
+from pipelie_sql.series.steps import Reading, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from ...findings import Severity
-from ...knowledge import roles
-from ...measures import aggregates
-from ...measures.base import Asking, Measure
-from ...measures.clock import Clock
-from ...measures.days import DaySurvey
-from ...measures.text import TextSurvey
-from ...phrasing import percent
-from ...series.steps import Reading, Step, find_step
 from ..base import Steps, Subject
-from ..stepped import dated, ending
-from ..time_column import Timeline, read_timeline
+from ..shared.stepped import dated, ending
+from ..shared.time_column import Timeline, read_timeline
 from .backlog import days_pending, delays, excuse_backlog
 from .values import Cliff, has_emptied, value_cliffs
 from .variants import HOLLOW_ROWS, NULLS, check

@@ -5,18 +5,18 @@ from datetime import date
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Asking
+from pipelie_sql.measures.clock import Clock
+from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.steps import Step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import TIMES, Column
 
-from ...findings import Finding, Severity
-from ...knowledge import roles
-from ...measures import aggregates
-from ...measures.base import Asking
-from ...measures.clock import Clock
-from ...series.calendar import DAY
-from ...series.steps import Step
 from ..base import Subject
-from ..time_column import Role, Timeline, role_of
+from ..shared.time_column import Role, Timeline, role_of
 
 _STAGE = roles.vocabulary("status state stage phase")
 STAGE_DAYS = 4  # for which new rows may well be at an early stage

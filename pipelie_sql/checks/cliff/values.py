@@ -5,15 +5,15 @@ from math import exp, log
 from statistics import median
 from typing import NamedTuple
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.phrasing import percent
+from pipelie_sql.measures.days import Day, Days, is_blank
+from pipelie_sql.series.steps import Reading, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 
-from ...findings import Finding, Severity
-from ...knowledge import roles
-from ...measures.days import Day, Days, is_blank
-from ...phrasing import percent
-from ...series.steps import Reading, Step, find_step
-from ..stepped import ending
+from ..shared.stepped import ending
 from .variants import CATEGORY, DISTINCT, EMPTY, LENGTH, SCALE
 
 EMPTIED = 0.9

@@ -1,8 +1,9 @@
 """The kinds of cliff."""
 
-from ...findings import Severity
+from pipelie_sql.core.findings import Severity
+
 from ..base import Check
-from ..time_column import has_time_column
+from ..shared.time_column import has_time_column
 
 check = Check("cliff", "Columns that changed from one day to the next.", has_time_column)
 

@@ -4,14 +4,14 @@ from hashlib import md5
 
 from sqlglot import exp
 
+from pipelie_sql.core.findings import Finding, Note, Severity, Variant
+from pipelie_sql.core.phrasing import counted, listed
+from pipelie_sql.measures.base import SHARED_BY_ROWS
+from pipelie_sql.measures.text import WORDS, Text, TextSurvey, is_present, is_wordy, loosely
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
-from ...findings import Finding, Note, Severity, Variant
-from ...measures.base import SHARED_BY_ROWS
-from ...measures.text import WORDS, Text, TextSurvey, is_present, is_wordy, loosely
-from ...phrasing import counted, listed
 from ..base import Check, Steps, Subject
 from ..parse_carnage import date_formats
 from . import grouping

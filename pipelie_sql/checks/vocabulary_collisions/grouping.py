@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
-from ...knowledge import labels
-from ...measures.base import SHARED_BY_ROWS
+from pipelie_sql.core.knowledge import labels
+from pipelie_sql.measures.base import SHARED_BY_ROWS
 
 Counts = Mapping[str, int]  # most common first
 Groups = list[list[str]]

@@ -7,14 +7,14 @@ from math import log
 
 from sqlglot import exp
 
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.measures.base import Asking, Query, Scope, nested
+from pipelie_sql.measures.privacy import screened
+from pipelie_sql.measures.text import TextSurvey
+from pipelie_sql.series.statistics import proportions_z
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import TIMES, Column, Kind
 
-from ...knowledge import roles
-from ...measures.base import Asking, Query, Scope, nested
-from ...measures.privacy import screened
-from ...measures.text import TextSurvey
-from ...statistics import proportions_z
 from ..base import Subject
 
 COMPARED_ROWS = 2000

@@ -5,8 +5,8 @@ from ..output import print_json, terminal
 @o.command(o.JSON)
 def demo(as_json: bool) -> None:
     """Write shop.duckdb here, with five bugs in it, and audit it."""
-    from ...commands.audit import audit
-    from ...demo import FILE, TABLE, build_shop
+    from pipelie_sql.commands.audit import audit
+    from pipelie_sql.commands.demo import FILE, TABLE, build_shop
 
     figures = build_shop()
     report = audit(TABLE, url=f"duckdb:///{FILE}", target="churned")

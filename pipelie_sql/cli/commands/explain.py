@@ -7,7 +7,7 @@ from ..output import terminal
 @o.command(o.Argument("code", "[CODE]", "A check, a code or a fingerprint.", required=False))
 def explain(code: str | None) -> None:
     """Say what a finding means, how it is measured and what to do."""
-    from ...checks.registry import all_checks
+    from pipelie_sql.checks.registry import all_checks
 
     checks, out = all_checks(), terminal()
     if code is None:

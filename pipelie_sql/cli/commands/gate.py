@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import pipelie_sql
+from pipelie_sql.core.findings import Report
+from pipelie_sql.report.commands import release_command
+from pipelie_sql.report.terminal import Terminal
 
-from ...findings import Report
-from ...report.commands import release_command
-from ...report.terminal import Terminal
 from .. import options as o
 from ..output import finish, progress, terminal
 

@@ -3,15 +3,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pipelie_sql
+from pipelie_sql.core.phrasing import counted
+from pipelie_sql.report.terminal import Terminal
 
-from ...phrasing import counted
-from ...report.terminal import Terminal
 from .. import options as o
 from ..output import print_json, terminal
 from .gate import difference_lines
 
 if TYPE_CHECKING:
-    from ...state.history.batches import Batch
+    from pipelie_sql.state.history.batches import Batch
 
 
 @o.command(

@@ -3,14 +3,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...findings import plain
-from ...phrasing import counted
+from pipelie_sql.core.findings import plain
+from pipelie_sql.core.phrasing import counted
+
 from .. import options as o
 from ..output import print_json, terminal
 
 if TYPE_CHECKING:
-    from ...state.history.alarms import Alarm
-    from ...state.history.queries import Run
+    from pipelie_sql.state.history.alarms import Alarm
+    from pipelie_sql.state.history.queries import Run
 
 
 @o.command(
@@ -38,7 +39,7 @@ def label(
     as_json: bool,
 ) -> None:
     """List past volume alarms, or mark them as real or expected."""
-    from ...commands import learn
+    from pipelie_sql.commands.learn import api as learn
 
     if run and not numbers and mark is None:
         runs = learn.runs_to_label(table, limit, state)

@@ -1,6 +1,6 @@
 import pipelie_sql
+from pipelie_sql.core.phrasing import counted
 
-from ...phrasing import counted
 from .. import options as o
 from ..output import print_json, terminal
 

@@ -2,7 +2,8 @@ import sys
 
 import click
 
-from ...report.terminal import printable
+from pipelie_sql.report.terminal import printable
+
 from .. import options as o
 
 
@@ -22,8 +23,8 @@ from .. import options as o
 )
 def serve(state: str | None, host: str, port: int, allow_host: tuple[str, ...]) -> None:
     """Show the history, findings and held batches in a browser."""
-    from ...site.server import Server
-    from ...state.history import NoHistory, open_history
+    from pipelie_sql.commands.serve.server import Server
+    from pipelie_sql.state.history import NoHistory, open_history
 
     try:
         with open_history(state, create=False):  # migrates, and says now if --state is wrong

@@ -6,7 +6,7 @@ from .. import options as o
 from ..output import print_json, progress, terminal
 
 if TYPE_CHECKING:
-    from ...sweeping.result import Sweep
+    from pipelie_sql.commands.sweep.result import Sweep
 
 OF_A_SWEEP = (
     o.option("--notify", "URL", "An Apprise URL to alert. Repeatable.", multiple=True),
@@ -52,7 +52,7 @@ def sweep(schedule: str | None, as_json: bool, **keywords: Any) -> None:
 
 
 def _sweep_once(keywords: dict[str, Any], as_json: bool) -> int:
-    from ...commands.sweep import sweep
+    from pipelie_sql.commands.sweep.api import sweep
 
     with progress("listing the tables") as step:
         result = sweep(progress=step, **keywords)
@@ -61,7 +61,7 @@ def _sweep_once(keywords: dict[str, Any], as_json: bool) -> int:
 
 
 def show(result: "Sweep", as_json: bool) -> None:
-    from ...report.sweeps import render_sweep
+    from pipelie_sql.report.sweeps import render_sweep
 
     if as_json:
         print_json(result.to_dict())
@@ -73,11 +73,10 @@ def show(result: "Sweep", as_json: bool) -> None:
 
 
 def _serve(schedule: str, keywords: dict[str, Any], as_json: bool) -> None:
+    from pipelie_sql.commands.sweep.api import Unreachable, prepare
+    from pipelie_sql.commands.sweep.schedule import next_time, wait_until
+    from pipelie_sql.report.alerts import failure
     from pipelie_sql_dialects.errors import PipelieError, explained
-
-    from ...commands.sweep import Unreachable, prepare
-    from ...report.alerts import failure
-    from ...sweeping.schedule import next_time, wait_until
 
     for name in ("accept", "as_of"):
         if keywords[name]:
@@ -100,6 +99,6 @@ def _serve(schedule: str, keywords: dict[str, Any], as_json: bool) -> None:
 
 
 def _say(text: str) -> None:
-    from ...report.terminal import printable
+    from pipelie_sql.report.terminal import printable
 
     print(*map(printable, text.splitlines()), sep="\n", file=sys.stderr, flush=True)

@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import pipelie_sql
+from pipelie_sql.report.terminal import Terminal, printable
 
-from ...report.terminal import Terminal, printable
 from .. import options as o
 from ..output import print_json, terminal
 
 if TYPE_CHECKING:
-    from ...commands.trace import Trace
+    from pipelie_sql.commands.trace.api import Trace
 
 
 @o.command(o.TABLE, o.STATE, o.URL, o.AS_OF, *o.REPORTING)

@@ -2,12 +2,13 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...phrasing import counted, percent
+from pipelie_sql.core.phrasing import counted, percent
+
 from .. import options as o
 from ..output import print_json, terminal
 
 if TYPE_CHECKING:
-    from ...learning.trial import Trial
+    from pipelie_sql.commands.learn.trial import Trial
 
 
 @o.command(
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 )
 def train(forget: bool, state: str | None, as_json: bool, strict: bool) -> None:
     """Learn from marked alarms which volume alarms to demote."""
-    from ...commands import learn
+    from pipelie_sql.commands.learn import api as learn
 
     if forget:
         learn.forget_model(state)

@@ -1,7 +1,7 @@
 {#
   The hook: +post-hook: "{{ pipelie_sql.audit() }}"
   This file knows dbt and no check. The checks and all SQL are in generated.sql, which holds a
-  digest of this file: after a change here, run `python -m pipelie_sql.dbt_hook`.
+  digest of this file: after a change here, run `python -m devtools.dbt_hook`.
 #}
 
 {% macro audit() %}

@@ -1,7 +1,7 @@
 {#
   An error in a post-hook makes dbt skip all that follows: later hooks, policy tags and grants.
   Jinja cannot catch one. So where the build is not rolled back, the audit comes after them all.
-  generated.sql holds a digest of this file: after a change, run `python -m pipelie_sql.dbt_hook`.
+  generated.sql holds a digest of this file: after a change, run `python -m devtools.dbt_hook`.
 #}
 
 {# Whether a failure right now would skip nothing that protects the data that it leaves. #}

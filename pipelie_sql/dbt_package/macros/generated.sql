@@ -1,7 +1,7 @@
-{# Written by `python -m pipelie_sql.dbt_hook`. Do not edit. #}
+{# Written by `python -m devtools.dbt_hook`. Do not edit. #}
 
 {% macro version() %}
-  {% do return('2d912b941e') %}
+  {% do return('3ce105eba7') %}
 {% endmacro %}
 
 {% macro constants() %}

@@ -10,11 +10,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pipelie_sql.core import phrasing
+from pipelie_sql.core.findings import plain
+from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.connection import size
 
-from ... import phrasing
-from ...findings import plain
-from ...profile import Profile
 from ..terminal import printable
 from .plot import plot
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from pipelie_sql.core.config import load_config
 from pipelie_sql_dialects.identity import UNREADABLE, Identity, identify
 
-from ...config import load_config
 from .schema import RETIRED, tables
 from .store import DEFAULT
 

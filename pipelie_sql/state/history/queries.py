@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.names import TableName, parse_name
 
-from ...findings import Finding, Severity
-from ...profile import Profile
 from ..profiles import profile_from_dict
 from .names import own_name
 from .recording import Sources

@@ -7,11 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ...checks import sweep
-from ...checks.degenerate import EMPTY_TABLE
-from ...findings import Finding, Report, Severity
-from ...profile import Profile
-from ...size import ALERTS_AT, Size, size_of
+from pipelie_sql.checks.degenerate import EMPTY_TABLE
+from pipelie_sql.commands.sweep import checks as sweep
+from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.core.size import ALERTS_AT, Size, size_of
+from pipelie_sql.measures.profile import Profile
+
 from ..profiles import profile_to_dict
 from . import schema
 from .schema import Ending

@@ -12,9 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from devtools.environments import QUIET, ROOT, environment
-
-from ..base import missing
-from .vetting import vet_all
+from tests.warehouses.base import missing
+from tests.warehouses.emulators.vetting import vet_all
 
 
 def python_3_13():

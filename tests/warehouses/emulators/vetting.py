@@ -17,10 +17,10 @@ _BRANCH = re.compile(r" UNION ALL (?=SELECT \d+ AS part, )")
 def complaint(engine, sql, tables=None):
     """What the real warehouse would have against this query, if anything."""
     if engine == "snowflake":
-        from .snowflake_functions import undocumented
+        from tests.warehouses.emulators.snowflake_functions import undocumented
 
         return undocumented(sql)
-    from .googlesql import refusal
+    from tests.warehouses.emulators.googlesql import refusal
 
     return refusal(sql, tables or {})
 

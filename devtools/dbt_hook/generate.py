@@ -1,0 +1,75 @@
+"""The text of `generated.sql`: each warehouse's SQL, and the rules in translation."""
+
+import hashlib
+from importlib import import_module
+from typing import Any
+
+from pipelie_sql.commands.dbt import dbt_settings
+from pipelie_sql.commands.dbt.package import hand_written
+from pipelie_sql.core.findings import Severity, is_ignored
+from pipelie_sql_dialects.dbt import Adapter
+from pipelie_sql_dialects.registry import WAREHOUSES
+
+from . import rules, stand_ins
+from .jinja_forms import literal, macro, tag
+from .statements import Statements
+from .translate import Translator
+
+_HEADER = "{# Written by `python -m devtools.dbt_hook`. Do not edit. #}\n"
+_CALLED_BY_HAND = (
+    *(dbt_settings.read, dbt_settings.mode_of, rules.screens, rules.outcomes, rules.rows_where),
+    *(rules.is_accepted, stand_ins.not_checked, is_ignored),
+)
+
+
+def generated_macros() -> str:
+    translator = Translator(stand_ins.STAND_INS, stand_ins.macros)
+    for function in _CALLED_BY_HAND:
+        translator.macro_of(function)
+    names = sorted(set(WAREHOUSES.values()))
+    constants = {
+        "warehouses": names,
+        "modes": dbt_settings.MODES,
+        "first_rows": rules.FIRST_ROWS,
+        "checks": rules.CHECKS,
+        "weights": {severity.value: severity.weight for severity in Severity},
+    }
+    macros = [_returning("constants", constants)]
+    for name in names:
+        adapter = import_module(f"pipelie_sql_dialects.{name}.dbt").ADAPTER
+        macros.append(_returning(f"{name}__warehouse", _warehouse(adapter)))
+    body = "\n".join([*macros, *(text for _, text in sorted(translator.macros.items()))])
+    digest = hashlib.sha256((body + hand_written()).encode()).hexdigest()[:10]
+    return "\n".join([_HEADER, _returning("version", digest), body])
+
+
+def _returning(name: str, value: Any) -> str:
+    return macro(name, "", [tag(f"do return({literal(value, '  ')})")])
+
+
+def _warehouse(adapter: Adapter) -> dict[str, Any]:
+    statements = Statements(adapter)
+    templates, types = statements.templates(), {}
+    repeats: dict[str, str] = {}
+    for type_name in ("", *adapter.type_names):
+        own = statements.integer_repeats(type_name)
+        repeat = repeats.setdefault(own, f"repeats_{len(repeats)}") if own else "repeats"
+        types[type_name.lower()] = [*statements.forms(type_name, collated=False), repeat]
+        if statements.is_text(type_name):
+            types[f"{type_name.lower()} collated"] = [*statements.forms(type_name, True), repeat]
+    return {
+        "rolls_back": adapter.rolls_back,
+        "persists_docs": adapter.persists_docs,
+        "max_rows": adapter.max_rows,
+        "max_bytes": adapter.max_bytes,
+        "quoting": statements.quoting(),
+        "lists": statements.lists(),
+        "types": types,
+        "sql": {
+            "columns": adapter.columns,
+            "size": adapter.size,
+            "staging_tables": adapter.staging_tables,
+            **templates,
+            **{name: text for text, name in repeats.items()},
+        },
+    }

@@ -1,0 +1,76 @@
+"""Turn a path or glob into a table, and any failure into a plain error."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .loaded import FileError, LoadedFiles
+from .memory import spill_to_temporary_folder
+from .packing import is_damage
+from .paths import Format, match_files
+
+if TYPE_CHECKING:
+    import duckdb
+
+
+def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFiles:
+    """Make the files that `pattern` names readable on `connection`, parsing text only once."""
+    import duckdb  # slow to import, and `names_files` is asked about every table
+
+    from .csv_files import load_csv
+    from .json_files import load_json
+    from .lake_tables import load_lake
+    from .parquet_files import load_parquet
+
+    loaders = {Format.PARQUET: load_parquet, Format.CSV: load_csv, Format.JSON: load_json}
+    try:
+        matched = match_files(pattern)
+        paths, kind = matched.paths, matched.format
+        spill_to_temporary_folder(connection)
+        try:
+            if matched.lake:
+                return load_lake(connection, matched.lake, matched)
+            files = loaders[kind](connection, pattern, paths)
+            left_out, notes = matched.left_out + files.left_out, matched.notes + files.notes
+            return replace(files, left_out=left_out, notes=notes)
+        except duckdb.InterruptException:
+            raise
+        except duckdb.Error as error:
+            # Not chained: DuckDB's message quotes the row.
+            raise FileError(_explain(str(error), pattern, paths, kind)) from None
+    except PermissionError as error:
+        raise FileError(
+            f"There is no permission to read {error.filename}. Ask its owner for read access."
+        ) from None
+    except Exception as error:
+        if not (isinstance(error, OSError | EOFError | UnicodeError) or is_damage(error)):
+            raise
+        cause = getattr(error, "strerror", None) or "it is damaged or cut short"
+        raise FileError(f"Could not read {pattern}: {cause}. Check the file or copy it.") from None
+
+
+def _explain(error: str, pattern: str, paths: tuple[str, ...], kind: Format) -> str:
+    file = next((path for path in paths if str(Path(path).absolute()) in error), pattern)
+    if error.startswith("Out of Memory") or "No space left" in error:
+        return (
+            f"Memory or temporary disk space ran out while loading {pattern}. "
+            "Free some, or point TMPDIR at a larger disk."
+        )
+    if "maximum_object_size" in error:
+        return f"{file} holds a JSON value of over 1 GB. Write one record on each line."
+    if "Hive partition mismatch" in error:
+        return f"The folders of {pattern} are partitioned in different ways. Name those of one."
+    if "duplicate key" in error.lower():
+        return f"{file} has an object with the same key twice. Give each key once."
+    if "GZIP" in error or "ZSTD" in error.partition("\n")[0].upper():
+        return f"{file} is damaged or cut short. Check that it was fully written or copied."
+    if kind is Format.PARQUET:
+        return f"{file} is not a whole Parquet file. Check that it was fully written or copied."
+    if re.search("utf-?8", error.partition("\n")[0], re.IGNORECASE):
+        return f"{file} is not UTF-8 text. Save it as UTF-8 and try again."
+    place = re.search(r"(?:on Line:|in line|in record/value) (\d+)", error)
+    near = f" near {'line' if kind is Format.CSV else 'record'} {place[1]}" if place else ""
+    return f"{file} is not valid {kind.value}{near}. Correct it, or export it again."

@@ -1,1 +1,0 @@
-"""Work on two tables at once, on open connections."""

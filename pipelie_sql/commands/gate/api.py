@@ -1,0 +1,175 @@
+"""`gate`, `held` and `release`."""
+
+import getpass
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from pipelie_sql.checks.degenerate import EMPTY_TABLE
+from pipelie_sql.commands.audit import TableArgument
+from pipelie_sql.commands.contract import contract_in
+from pipelie_sql.commands.contract.checks.terms import Contract
+from pipelie_sql.commands.settings import filtered, settings_for
+from pipelie_sql.core.findings import Report, Severity
+from pipelie_sql.core.options import Options
+from pipelie_sql.engine.audit import Progress
+from pipelie_sql.engine.filtering import accepted_for, apply_baseline
+from pipelie_sql.engine.predicates import parse_predicate
+from pipelie_sql.engine.tables import Source, open_pair, open_table
+from pipelie_sql.state.baseline import Accepted
+from pipelie_sql.state.history import History, NoHistory, open_history
+from pipelie_sql.state.history.batches import Batch, State, held_batches
+from pipelie_sql.state.history.names import recorded_name
+from pipelie_sql.state.history.queries import is_named
+from pipelie_sql_dialects.errors import PipelieError
+from pipelie_sql_dialects.types import Table
+
+from .judge import Judge, Judgement
+from .records import past_of, record_try, release_batch
+
+Place = str | os.PathLike[str] | None
+_NOT_FOR_A_GATE = ("dry_run", "snapshot", "profile", "html")
+
+
+def gate(
+    table: TableArgument,
+    batch: str | None = None,
+    url: Any = None,
+    *,
+    against: TableArgument | None = None,
+    contract: Place = None,
+    state: Place = None,
+    progress: Progress | None = None,
+    **keywords: Any,
+) -> Report:
+    """Judge the rows that `batch` picks, or a staging table that is meant for `against`.
+
+    Publish only if `report.ok`. The verdict and the held batch's id are in
+    `report.details["gate"]`. A batch that cannot be read raises `PipelieError`.
+    """
+    if not batch and against is None:
+        raise PipelieError(
+            "Which rows are the batch? Give --batch PREDICATE, or name a staging table and give "
+            "--against TABLE."
+        )
+    if unfit := [name for name in _NOT_FOR_A_GATE if keywords.get(name)]:
+        raise PipelieError(f"gate has no option {unfit[0]}.")
+    with _opened(table, against, url) as (staged, target):
+        source, name = str(staged.table.name), str(target.table.name)
+        settings, options = settings_for(against or table, target.table.name, contract, keywords)
+        terms = contract_in(settings, target.table.name)
+        predicate = parse_predicate(batch, staged.table, "--batch") if batch else None
+        rows = Source(target.connection, filtered(target.table, options))
+        options = replace(
+            options,
+            where=batch or source,
+            key=options.key or _key(staged.table, target.table, terms),
+        )
+        accepted = accepted_for(name, options, target.table.warehouse)
+        with open_history(state) as history:
+            with history.writing() as db:
+                recorded = recorded_name(db, name, target.table.warehouse)
+                past = past_of(db, recorded, batch)
+            judgement = Judge(staged, rows, predicate, terms, past, options, progress).judge()
+            _leave_out_what_is_accepted(judgement.report, options, accepted)
+            owner = settings.owner or (terms.owner if terms else None)
+            _record(history, judgement, recorded, source, batch, owner, options)
+    return judgement.report
+
+
+def held(table: str | None = None, *, state: Place = None, everything: bool = False) -> list[Batch]:
+    """The batches that are held, newest first. With `everything`, all that ever were.
+
+    `table` is a name or a pattern, as in pipelie.toml.
+    """
+    try:
+        with open_history(state, create=False) as history, history.reading() as db:
+            found = held_batches(db, only_waiting=not everything)
+    except NoHistory:
+        if state or os.environ.get("PIPELIE_STATE"):  # a mistyped place must not look all clear
+            raise
+        return []
+    return [batch for batch in found if table is None or is_named(batch.table_name, table)]
+
+
+def release(batch_id: int, reason: str, *, by: str | None = None, state: Place = None) -> Batch:
+    """Let a held batch through on its next try, unless that has a new fault or other rows."""
+    if not reason.strip():
+        raise PipelieError("--reason is empty. Say why the batch may be published.")
+    with open_history(state, create=False) as history, history.writing() as db:
+        return release_batch(db, batch_id, reason, by or _user(), datetime.now(UTC))
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "an unknown user"
+
+
+@contextmanager
+def _opened(
+    table: TableArgument, against: TableArgument | None, url: Any
+) -> Iterator[tuple[Source, Source]]:
+    if against is None:
+        with open_table(table, url) as both:
+            yield both, both
+        return
+    with open_pair(table, against, url) as (staged, target):
+        if staged.connection is target.connection and staged.table.name == target.table.name:
+            raise PipelieError("--against names the batch's own table. Give only --batch.")
+        yield staged, target
+
+
+def _key(staged: Table, target: Table, contract: Contract | None) -> tuple[str, ...]:
+    """The table's key or else the contract's, unless the table is left to fill it in."""
+    key = target.primary_key or (contract.key if contract else ())
+    return key if all(staged.find(name) for name in key) else ()
+
+
+def _leave_out_what_is_accepted(report: Report, options: Options, accepted: Accepted) -> None:
+    """An empty batch passes only by its own name, never by a wider pattern or a baseline."""
+    empty = [finding for finding in report.findings if finding.code == EMPTY_TABLE.code]
+    if not empty or any(glob.startswith(EMPTY_TABLE.code) for glob in options.ignore):
+        apply_baseline(report, options, accepted)
+
+
+def _record(
+    history: History,
+    judgement: Judgement,
+    table: str,
+    source: str,
+    predicate: str | None,
+    owner: str | None,
+    options: Options,
+) -> None:
+    report, figures = judgement.report, judgement.figures
+    least = (Severity.WARNING if options.strict else Severity.CRITICAL).weight
+    tried = Batch(
+        table,
+        source,
+        predicate,
+        State.HELD,
+        options.as_of,
+        report.rows or 0,
+        owner,
+        sorted(f.fingerprint for f in report.findings if f.severity.weight >= least),
+        report.to_dict(),
+        judgement.differences,
+        figures.to_dict() if figures else None,
+        content=asdict(judgement.content),
+    )
+    with history.writing() as db:
+        record = record_try(db, tried, report)
+    report.details["gate"] = {
+        "verdict": str(record.state) if record else "unchecked",
+        "id": record.id if record and record.held_by else None,
+        "source": source,
+        "batch": predicate,
+        "owner": owner,
+        "differences": judgement.differences,
+        "already_there": judgement.already_there,
+    }

@@ -1,0 +1,94 @@
+"""What a batch is known by: a checksum of its rows, a sketch of its keys, and its period."""
+
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any
+
+from pipelie_sql.checks import duplicate_rows
+from pipelie_sql.checks.base import Check, Steps, Subject
+from pipelie_sql.commands.diff.checksums import CHECKSUM, checksum
+from pipelie_sql.core.knowledge import roles
+from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.aggregates import Aggregate, Grouping
+from pipelie_sql.measures.numbers import Span
+from pipelie_sql_dialects import sql
+from pipelie_sql_dialects.canonical import canonical
+from pipelie_sql_dialects.sql import Expr
+from pipelie_sql_dialects.types import TIMES, Column, Kind
+
+SALT = "9b05688c2b3e6c1f"  # fixed, since tries are compared across runs
+SLOTS = 64  # of the sketch, which then shows a tenth of the keys being shared
+MARKS = 256  # a slot keeps a byte of its lowest hash: too little to tell a key by
+FEWEST_SHARED = 3  # slots, since one in 256 agrees by chance
+HALF = 0.5
+
+
+@dataclass
+class Content:
+    checksum: int | None = None  # load details aside, since a retry writes them anew
+    key: list[str] = field(default_factory=list)  # in lower case
+    sketch: dict[str, int] = field(default_factory=dict)
+    # Where the batch lies in a column that rises from batch to batch:
+    # {"column", "low", "high", "is_picked": the predicate reads it}
+    period: dict[str, Any] | None = None
+
+    def shares_keys(self, other: "Content", smaller_over_larger: float) -> bool:
+        """Whether about half the keys of the smaller batch are in the larger, by min-hashing."""
+        shared = len(self.sketch.items() & other.sketch.items())
+        due = HALF * smaller_over_larger * len(self.sketch.keys() | other.sketch.keys())
+        return shared >= max(due, min(FEWEST_SHARED, len(self.sketch), len(other.sketch)), 1)
+
+    def overlap(self, other: "Content") -> float | None:
+        """The share of the shorter period that lies in the other, where both are known."""
+        ours, theirs = self.period, other.period
+        if not (ours and theirs and ours["column"] == theirs["column"]):
+            return None
+        shared = min(ours["high"], theirs["high"]) - max(ours["low"], theirs["low"])
+        shorter = min(period["high"] - period["low"] for period in (ours, theirs))
+        return max(shared, 0) / shorter if shorter else float(shared >= 0)
+
+
+def content_check(content: Content, order: Column | None, earlier: Span | None) -> Check:
+    """Fills `content` in the batch's first pass. `earlier` is the other rows' span of `order`."""
+    check = Check(duplicate_rows.check.name, "What the batch is known by.")
+
+    @check.once
+    def rows(subject: Subject) -> Steps:
+        table = subject.table
+        columns = [c for c in table.columns if not roles.is_load_detail(c.name)]
+        total = checksum(table, _hash(columns or list(table.columns)))
+        content.checksum = yield from Aggregate(total, merge=_added)
+
+    @check.once
+    def keys(subject: Subject) -> Steps:
+        if key := subject.key or ([subject.row_id] if subject.row_id else []):
+            slot = sql.expression(":h % :slots", h=_hash(key), slots=SLOTS)
+            lowest = sql.expression("MIN(:h) % :marks", h=_hash(key), marks=SLOTS * MARKS)
+            marks = yield from Aggregate(lowest, Grouping((slot,)))
+            content.key = sorted(column.name.casefold() for column in key)
+            content.sketch = {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
+
+    @check.once
+    def period(subject: Subject) -> Steps:
+        column = order and subject.table.find(order.name)
+        if not (column and column.kind in {*TIMES, Kind.INTEGER}):
+            return
+        low, high = yield [aggregates.lowest(column), aggregates.highest(column)]
+        if low is None or not (isfinite(low) and isfinite(high)):
+            return
+        is_picked = column.name in subject.filtered
+        rises = earlier is not None and earlier.low < low - HALF * (high - low)
+        if is_picked or (rises and column != subject.row_id):
+            name = column.name.casefold()
+            content.period = {"column": name, "low": low, "high": high, "is_picked": is_picked}
+
+    return check
+
+
+def _hash(columns: list[Column]) -> Expr:
+    in_order = sorted(columns, key=lambda column: column.name.casefold())
+    return canonical(columns[0].dialect).hash([(column, column) for column in in_order], SALT)
+
+
+def _added(sums: list[Any]) -> int:
+    return sum(map(int, sums)) % CHECKSUM

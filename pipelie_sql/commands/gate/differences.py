@@ -1,0 +1,56 @@
+"""How a batch differs from an earlier one, as plain data. No row is read again."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pipelie_sql.checks import drift
+from pipelie_sql.checks.base import Outcome
+from pipelie_sql.core.findings import Finding, plain
+from pipelie_sql.engine.audit import Examination
+from pipelie_sql.engine.executor import Executor
+from pipelie_sql_dialects.connection import Connection
+
+from .emptied import Figures, went_empty
+
+NOTABLE = 0.05  # of the rows
+_TOLD_OTHERWISE = (drift.NULLS_ROSE.code, drift.ROW_COUNT.code)
+
+
+def drift_since(connection: Connection, batch: Examination, old: Figures) -> list[Finding]:
+    """The drift check, run again on the answers that the batch has given."""
+    assert batch.subject
+    before = replace(old.profile, where=batch.subject.options.where)
+    executor = Executor(connection, batch.subject.scope)
+    executor.answers = batch.answers
+    outcomes: list[Outcome] = []
+    tasks = drift.check.tasks(replace(batch.subject, before=before))
+    executor.advance([(task, None) for task in tasks], outcomes)
+    return [outcome for outcome in outcomes if isinstance(outcome, Finding)]
+
+
+def changes(old: Figures, new: Figures, drifted: list[Finding]) -> Iterator[dict[str, Any]]:
+    told = {name for name in new.empty if old.is_constant(name) and new.is_constant(name)}
+    for name, now in new.empty.items():
+        if abs(now - (was := old.empty.get(name, now))) >= NOTABLE:
+            told |= {name} if now == 1 else set()
+            yield _change(name, "empty", went_empty(was, now), round(was, 4), round(now, 4))
+    for finding in drifted:
+        if finding.column not in told and finding.code not in _TOLD_OTHERWISE:
+            ends = (finding.evidence.get(end) for end in ("before", "after"))
+            yield _change(finding.column, finding.code.partition("/")[2], finding.message, *ends)
+
+
+def rows_change(before: int, after: int) -> dict[str, Any]:
+    return _change(None, "rows", f"Rows went from {before:,} to {after:,}.", before, after)
+
+
+def _change(column: str | None, change: str, message: str, *ends: Any) -> dict[str, Any]:
+    before, after = plain(ends)
+    return {
+        "column": column,
+        "change": change,
+        "before": before,
+        "after": after,
+        "message": message,
+    }

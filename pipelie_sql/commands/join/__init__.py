@@ -1,0 +1,1 @@
+"""What a join would drop or multiply."""

@@ -1,0 +1,86 @@
+"""The sweep's part: keep each volume alarm so that it can be marked, and apply the model."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.state.history.alarms import REAL, Alarm, alarms_of, save_alarm, stored_model
+from pipelie_sql.state.history.recording import begins_after
+
+from .features import Chart, features
+from .model import Model
+
+
+def review_alarms(
+    db: sa.Connection, table: str, report: Report, chart: Chart | None, at: datetime
+) -> None:
+    """Call before the run is recorded, in its transaction. `chart` is None if nothing was read."""
+    if not any(map(_is_alarm, report.findings)):
+        return
+    known = alarms_of(db, table)
+    stored = stored_model(db)
+    model = Model(**stored) if stored else None
+    for place, finding in enumerate(report.findings):
+        if not _is_alarm(finding):
+            continue
+        before = next((a for a in reversed(known) if _is_same_incident(a, finding)), None)
+        # An alarm that was raised stays raised, or its destinations would hear that it is over.
+        may_demote = before is None or (before.is_demoted and before.mark != REAL)
+        alarm = _seen(before or Alarm(table, at, at, None), finding, chart, at, model)
+        alarm = replace(alarm, is_demoted=alarm.is_demoted and may_demote and model is not None)
+        if alarm != before:
+            alarm = save_alarm(db, alarm)
+        if alarm.is_demoted:
+            report.findings[place] = _demoted(finding, alarm)
+    report.findings.sort(key=lambda finding: -finding.severity.weight)
+
+
+def _is_alarm(finding: Finding) -> bool:
+    return finding.check == "volume" and finding.severity is not Severity.INFO
+
+
+def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:
+    """Whether their days overlap: the onset may move as more days come in."""
+    old = alarm.finding
+    if old is None or old["fingerprint"] != finding.fingerprint or not finding.since:
+        return False
+    if ("signals" in old["evidence"]) != ("signals" in finding.evidence):
+        return False  # rows that were deleted, beside rows that did not come
+    has_ended_before = finding.until is not None and finding.until < old["since"]
+    is_apart = has_ended_before or begins_after(finding, old, alarm.last_at)
+    return finding.since == old["since"] or not is_apart
+
+
+def _seen(
+    alarm: Alarm, finding: Finding, chart: Chart | None, at: datetime, model: Model | None
+) -> Alarm:
+    """The alarm with today's sighting and the model's word on it, unless nothing is new."""
+    old = alarm.finding
+    if old and old["evidence"].get("actual") == finding.evidence.get("actual"):
+        is_over = finding.until is not None and finding.until == old["until"]
+        if is_over or chart is None:
+            return alarm if is_over else replace(alarm, last_at=max(at, alarm.last_at))
+    seen = features(finding, chart) if chart else None
+    sightings = alarm.sightings
+    if chart and alarm.mark is None:  # a mark speaks of what was seen when it was made
+        sightings = [*sightings[:1], seen] if seen else []
+    return replace(
+        alarm,
+        last_at=max(at, alarm.last_at),
+        finding=finding.to_dict(),
+        sightings=sightings,
+        is_demoted=bool(model and seen and model.demotes(seen)),
+    )
+
+
+def _demoted(finding: Finding, alarm: Alarm) -> Finding:
+    return replace(
+        finding,
+        severity=Severity.INFO,
+        message=f"{finding.message} Demoted from {finding.severity}: it resembles alarms that "
+        "were marked as expected.",
+        fix=f"If it is real, run `pipelie-sql label {alarm.id} --as real`. {finding.fix}",
+        evidence={**finding.evidence, "demoted_from": finding.severity.value, "alarm": alarm.id},
+    )

@@ -1,0 +1,96 @@
+"""Reading one table: through a connection, within its caps, and until the sweep is stopped."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pipelie_sql.checks.base import Check, Earlier
+from pipelie_sql.commands.contract import contract_in
+from pipelie_sql.core.options import Options
+from pipelie_sql.engine.audit import Examination, Progress, examine
+from pipelie_sql.engine.executor import Executor
+from pipelie_sql.engine.meter import Meter
+from pipelie_sql.engine.predicates import parse_predicate
+from pipelie_sql.measures.base import Asking, Measure, Scope
+from pipelie_sql.measures.profile import Profile
+from pipelie_sql_dialects.connection import Cost
+from pipelie_sql_dialects.names import TableName
+from pipelie_sql_dialects.types import Table
+from pipelie_sql_dialects.watch import Stamp, Watcher, digest
+
+from .gathering import NAME, Gathering
+from .request import Target
+
+if TYPE_CHECKING:
+    from pipelie_sql.commands.contract.checks.terms import Contract
+
+T = TypeVar("T")
+
+
+@dataclass
+class Reader:
+    watcher: Watcher[Any]
+    target: Target
+    options: Options
+    meter: Meter
+    progress: Progress  # raises once the sweep is stopped
+
+    @cached_property
+    def table(self) -> Table:
+        table, where = self.watcher.describe(self.target.name), self.options.where
+        return table.narrowed(parse_predicate(where, table)) if where else table
+
+    @cached_property
+    def shape(self) -> str:
+        table = self.table
+        columns = [(c.name, c.type_name, c.collated) for c in (*table.columns, *table.fields)]
+        unread = (dict(table.unreadable), table.ragged, table.left_out, table.notes)
+        return digest(columns, table.primary_key, *unread)
+
+    @cached_property
+    def contract(self) -> "Contract | None":
+        return contract_in(self.target.settings, self.target.name)
+
+    @contextmanager
+    def metered(self) -> Iterator[None]:
+        """Bills what the connection spends inside, also if it ends in an error."""
+        connection = self.watcher.connection
+        connection.cost = Cost()
+        try:
+            yield
+        finally:
+            self.meter.add(connection.cost)
+
+    def stamp(self, name: TableName) -> Stamp | None:
+        with self.metered():
+            return self.watcher.stamp(name, self.meter.left())
+
+    def answer(self, asking: Measure[T] | Asking[T]) -> T:
+        connection = self.watcher.connection
+        with self.metered(), connection.reading(self.meter.left()):
+            return Executor(connection, Scope(self.table), self.progress).answer(asking)
+
+    def examine(
+        self,
+        table: Table,
+        options: Options,
+        before: Profile | None,
+        checks: Sequence[Check],
+        gathering: Gathering,
+        was_growing: bool,
+    ) -> Examination:
+        with self.metered():
+            examination = examine(
+                self.watcher.connection,
+                table,
+                self.meter.capped(options),
+                before,
+                [*checks, gathering.check],
+                self.progress,
+                Earlier(was_growing=was_growing),
+            )
+        report = examination.report
+        report.checks_run = [name for name in report.checks_run if name != NAME]
+        return examination
