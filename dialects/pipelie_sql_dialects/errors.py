@@ -18,8 +18,24 @@ class StatementError(PipelieError):
     """The warehouse refused one statement. The connection still works."""
 
 
-class LimitReached(PipelieError):
-    """The time or byte cap is spent, so nothing more may be read."""
+class Busy(PipelieError):
+    """The warehouse has too much other work. The same request may succeed later."""
+
+
+class Overloaded(Busy, StatementError):
+    """One statement found too little memory. A smaller one may not."""
+
+
+class Stopped(PipelieError):
+    """Nothing more of this table can be read. What was found so far stands."""
+
+
+class LimitReached(Stopped):
+    """The time or byte cap is spent."""
+
+
+class Interrupted(Busy, Stopped):
+    """Another session's work stopped the reading."""
 
 
 def explained(error: Exception) -> str:

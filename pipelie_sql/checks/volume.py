@@ -13,7 +13,7 @@ from pipelie_sql.series import Incident, Verdict
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.statistics import proportions_z
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.errors import LimitReached, StatementError
+from pipelie_sql_dialects.errors import StatementError, Stopped
 
 from .base import Check, Steps, Subject
 from .shared.arrivals import count_column, period, read_arrivals, set_period, volume_chart
@@ -189,7 +189,7 @@ def _segments(
             for spans in _windows(incident, end)
         ]
         places = yield [Whereabouts(window, clock, categories, weight) for window in windows]
-    except (LimitReached, StatementError):
+    except (Stopped, StatementError):
         return {}  # the finding stands without its place
     found = {}
     for incident, before, during in zip(changes, places[::2], places[1::2], strict=True):

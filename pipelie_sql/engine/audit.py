@@ -17,7 +17,7 @@ from pipelie_sql.measures.base import Measure, Scope
 from pipelie_sql.measures.privacy import unknown_names
 from pipelie_sql.measures.profile import ColumnProfile, Profile, profile_column
 from pipelie_sql_dialects.connection import Connection
-from pipelie_sql_dialects.errors import LimitReached
+from pipelie_sql_dialects.errors import Stopped
 from pipelie_sql_dialects.types import Table
 
 from .counting import settling
@@ -91,7 +91,7 @@ def within_caps(
             cut = {gap.check for gap in report.not_checked[known:] if gap.column is None}
             ran = [] if None in cut else report.checks_run  # not even the first pass ended
             report.checks_run = [name for name in ran if name not in cut]
-        except LimitReached as error:
+        except Stopped as error:
             report.not_checked.append(NotChecked(None, None, str(error), is_capped=True))
 
 

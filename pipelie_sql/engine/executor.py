@@ -9,7 +9,7 @@ from pipelie_sql.measures.aggregates import rows_where
 from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.connection import Connection
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
+from pipelie_sql_dialects.errors import PipelieError, StatementError, Stopped
 from pipelie_sql_dialects.types import Column
 
 from .planner import Statement, plan
@@ -73,7 +73,7 @@ class Executor:
                 blocked.append((task, ask))
             except StopIteration:
                 pass
-            except LimitReached as error:
+            except Stopped as error:
                 outcomes.append(NotChecked(None, task.check, str(error), is_capped=True))
             except StatementError as error:
                 outcomes.append(NotChecked(task.column, task.check, str(error)))
@@ -101,7 +101,7 @@ class Executor:
         self._progress(f"{self.scope.table.name}: pass {self._rounds}")
         try:
             self._send(plan(unknown, self.scope, split=self._rounds == 1))
-        except LimitReached as error:
+        except Stopped as error:
             self.answers = dict.fromkeys(unknown, error) | self.answers
 
     def _send(self, statements: Sequence[Statement]) -> None:

@@ -11,7 +11,7 @@ import sqlalchemy
 
 import pipelie_sql
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import LimitReached
+from pipelie_sql_dialects.errors import Interrupted
 from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.watch import watcher
@@ -125,7 +125,7 @@ def test_answers_of_two_states_are_never_mixed(db, statement, change):
         connection.run([statement])
         db.execute(change)
         for later in (statement, "SELECT 1"):
-            with pytest.raises(LimitReached, match="run it again"):
+            with pytest.raises(Interrupted, match="run it again"):
                 connection.run([later])
 
 
@@ -162,7 +162,7 @@ def test_giving_way_has_an_end(db):
         job = pool.submit(connection.run, [STUCK])
         while not job.done():
             db.execute("BEGIN; LOCK TABLE t; COMMIT")
-        with pytest.raises(LimitReached, match="gave way 4 times"):
+        with pytest.raises(Interrupted, match="gave way 4 times"):
             job.result()
 
 

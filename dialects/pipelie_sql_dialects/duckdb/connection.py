@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from .. import sql
 from ..connection import APPLICATION, Connection, Rows
-from ..errors import PipelieError, StatementError, suggestion
+from ..errors import Overloaded, PipelieError, StatementError, suggestion
 from ..files import FileError, load_files
 from ..names import TableName
 from ..types import Column, Kind, RaggedLines, Table
@@ -152,7 +152,8 @@ class DuckDBConnection(Connection):
             reason = _first_line(error)
             if isinstance(error, _DATA_ERRORS):
                 reason = f"reading it raises an error ({reason.partition(':')[0].lower()})"
-            raise StatementError(reason) from None
+            kind = Overloaded if isinstance(error, duckdb.OutOfMemoryException) else StatementError
+            raise kind(reason) from None
         except RuntimeError as error:  # how DuckDB reports Ctrl-C on the main thread
             if "interrupt" in str(error).lower():
                 raise KeyboardInterrupt from None

@@ -10,6 +10,10 @@ class FileError(Exception):
     """Files that can't be read as a table: the cause and the next step, never a row's values."""
 
 
+class MissingFile(FileError):
+    """No file has this path or matches this pattern."""
+
+
 @dataclass(frozen=True)
 class Ragged:
     """Lines of a CSV file with too many or too few fields."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import sql
-from .loaded import FileError, some_of
+from .loaded import FileError, MissingFile, some_of
 from .packing import SUFFIXES, is_damage, unpacked
 
 if TYPE_CHECKING:
@@ -238,8 +238,8 @@ def _nothing_in(pattern: str, given: Path) -> FileError:
     if given.is_dir():
         return FileError(f"{pattern} holds no Parquet, CSV or JSON file. Name a folder that does.")
     if _WILDCARDS.isdisjoint(pattern):
-        return FileError(f"There is no file {pattern}. {_nearest(given)}")
-    return FileError(f"No Parquet, CSV or JSON file matches {pattern}. Check the pattern.")
+        return MissingFile(f"There is no file {pattern}. {_nearest(given)}")
+    return MissingFile(f"No Parquet, CSV or JSON file matches {pattern}. Check the pattern.")
 
 
 def _refuse(error: OSError) -> None:

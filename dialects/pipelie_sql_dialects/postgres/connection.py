@@ -9,7 +9,7 @@ import psycopg
 import sqlalchemy
 
 from ..connection import APPLICATION, Connection, Limits, Rows
-from ..errors import PipelieError
+from ..errors import Busy, PipelieError
 from ..names import TableName
 from ..types import Table
 from .catalog import VISIBLE_ROWS_ONLY, describe_table, list_tables
@@ -145,7 +145,13 @@ def _refused(url: sqlalchemy.URL, error: Exception) -> PipelieError:
     about_login = re.search("password|authentication|role", reason)
     advice = "the user and password" if about_login else "the URL and that the server is up"
     place = f"{url.host or 'the local socket'}:{url.port or 5432}"
-    return PipelieError(f"Cannot connect to Postgres at {place}: {reason}. Check {advice}.")
+    # libpq gives no SQLSTATE for a failed connection, so only the text tells.
+    kind = (
+        Busy
+        if re.search("too many (clients|connections)|connection slots", reason)
+        else PipelieError
+    )
+    return kind(f"Cannot connect to Postgres at {place}: {reason}. Check {advice}.")
 
 
 def engine_for(url: str) -> sqlalchemy.Engine:

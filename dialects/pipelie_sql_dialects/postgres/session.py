@@ -10,7 +10,7 @@ from typing import Any
 from psycopg.sql import quote
 
 from ..connection import APPLICATION, Rows
-from ..errors import LimitReached, PipelieError, StatementError
+from ..errors import Busy, LimitReached, PipelieError, StatementError
 
 # Under the default deadlock_timeout, so that a loader is never the victim of a deadlock with us.
 LOCK_WAIT_MS = 500
@@ -162,7 +162,7 @@ def _plain(error: Exception) -> PipelieError:
         kind = Cancelled if state == "57014" else PipelieError
         return kind(f"Postgres ended the audit: {message}. Run it again.")
     if state[:2] in ("53", "58"):
-        return PipelieError(f"The Postgres server is short of resources: {message}.")
+        return Busy(f"The Postgres server is short of resources: {message}.")
     if state[:2] not in ("42", "54", "0A", "25", "55"):  # these may quote a row's value
         cause = re.sub(r"(?<!^)(?=[A-Z])", " ", type(error).__name__).lower()
         message = f"reading it raises an error ({cause})"

@@ -11,7 +11,7 @@ from contextlib import suppress
 from threading import Lock
 
 from ..connection import Rows
-from ..errors import LimitReached, PipelieError, StatementError
+from ..errors import Interrupted, PipelieError, StatementError
 from .catalog import SHAPE
 from .session import GaveWay, Locked, Session
 
@@ -49,10 +49,6 @@ SELECT (present).object_names, (SELECT {SHAPE} FROM pg_class c WHERE c.oid = id 
 FROM (SELECT *, (present).object_names[2] = ANY(%s::text[]) AS is_named FROM held) AS held_by_name
 WHERE (present).type IN ('table', 'view', 'materialized view', 'foreign table')
 """
-
-
-class Interrupted(LimitReached):
-    """Another session's work ended this reading."""
 
 
 class _Outdated(Exception):

@@ -15,7 +15,7 @@ from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.statistics import proportions_z
 from pipelie_sql.series.steps import Reading, find_step
-from pipelie_sql_dialects.errors import LimitReached, StatementError
+from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Kind
 
@@ -48,7 +48,7 @@ def locate(finding: Finding, at_fault: Expr, subject: Subject) -> Asking[int]:
                 if timeline and not finding.since and finding.column != timeline.column.name:
                     yield from _date(finding, places, subject, timeline)
             return places.rows if rows is None else rows
-    except (LimitReached, StatementError):
+    except (Stopped, StatementError):
         pass  # the finding stands without its place
     return (yield from rows_at_fault(subject.table, at_fault)) if rows is None else rows
 

@@ -8,7 +8,7 @@ from pipelie_sql.core.knowledge import dates, roles, shapes
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.text import Text, TextSurvey
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.errors import LimitReached, StatementError
+from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
@@ -43,7 +43,7 @@ def typed_columns(subject: Subject) -> Asking[tuple[Column, ...]]:
     for column in subject.table.of_kind(Kind.TEXT) if subject.rows else ():
         try:
             text = yield from TextSurvey(column)
-        except (LimitReached, StatementError):
+        except (Stopped, StatementError):
             continue  # the checks of its text say so
         if text.present:
             is_identifier = subject.is_identifier(column)

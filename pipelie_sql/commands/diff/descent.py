@@ -13,7 +13,7 @@ from pipelie_sql.measures.base import Asking, Records
 from pipelie_sql.measures.faults import repeat_signs, surplus
 from pipelie_sql_dialects.canonical import canonical
 from pipelie_sql_dialects.connection import Connection
-from pipelie_sql_dialects.errors import LimitReached
+from pipelie_sql_dialects.errors import LimitReached, Stopped
 
 from .checksums import EVERYTHING, Buckets, Checksums
 from .layout import Differences, Layout
@@ -70,7 +70,7 @@ class Descent:
         sides.set_budget(max(found.rows), len(layout.key) + len(layout.values))
         try:
             self._follow(left, right)
-        except LimitReached as error:
+        except Stopped as error:
             if not any(found.repeats):
                 raise
             return Differences(found.rows, repeats=found.repeats, cut_short=str(error))

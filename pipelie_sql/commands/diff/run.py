@@ -16,7 +16,7 @@ from pipelie_sql.measures.base import Scope
 from pipelie_sql.measures.pairs import Match, shared_key
 from pipelie_sql_dialects.canonical import is_spelt_alike
 from pipelie_sql_dialects.connection import Cost
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
+from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError, Stopped
 from pipelie_sql_dialects.types import Table
 
 from .checks import check, row_findings, schema_findings
@@ -77,7 +77,7 @@ class Diff:
             record(report, schema_findings(self.layout))
             try:
                 self._describe(self._compare())
-            except (LimitReached, StatementError) as error:
+            except (Stopped, StatementError) as error:
                 report.not_checked.append(NotChecked(None, check.name, str(error)))
         report.cost = _added(costs)
         for table in self.layout.tables:

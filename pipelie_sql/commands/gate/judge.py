@@ -24,7 +24,7 @@ from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql.measures.numbers import Span, span
 from pipelie_sql.measures.pairs import Match
 from pipelie_sql_dialects.connection import Connection
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
+from pipelie_sql_dialects.errors import PipelieError, StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Table
 
@@ -91,7 +91,7 @@ class Judge:
         try:
             earlier = self.target.table if is_staged else self._rows_before(order)
             known, before = self._examine(self.target.connection, earlier, None, share=0.5)
-        except LimitReached as error:
+        except Stopped as error:
             gap = NotChecked(None, None, str(error), is_capped=True)
             return Judgement(
                 Report(str(self.target.table.name), not_checked=[gap], cost=self._meter.cost)
@@ -167,7 +167,7 @@ class Judge:
             ours, theirs = batch.table.find(name), earlier.table.find(name)
             if not (ours and theirs) or before.is_constant(name):
                 continue
-            with suppress(LimitReached, StatementError):  # the finding then stands
+            with suppress(Stopped, StatementError):  # the finding then stands
                 latest = self._recent(earlier, order, report.rows or 0, 1) if order else []
                 is_latest = latest[0] if latest else exp.true()
                 move = move_of(Match(ours, theirs), batch, earlier, order, is_latest, self._ask)
@@ -208,7 +208,7 @@ class Judge:
                     suspects = [f for f in suspects if was_there(f, rows, found)]
             self._set_aside(judgement, lambda finding: bool(batches) and finding in suspects)
 
-        with suppress(LimitReached, StatementError):  # the findings then stand
+        with suppress(Stopped, StatementError):  # the findings then stand
             set_aside_if_steady(report.findings, rows)
             if (stretch := min(RARE_STRETCH * rows, before.profile.rows // STEADY)) > rows:
                 set_aside_if_steady(

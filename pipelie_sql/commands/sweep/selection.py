@@ -16,7 +16,7 @@ from pipelie_sql.engine.tables import given_url, warehouse_urls
 from pipelie_sql.state.history import History, queries, schema
 from pipelie_sql.state.history.names import Names
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
-from pipelie_sql_dialects.files import FileError, names_files
+from pipelie_sql_dialects.files import FileError, MissingFile, names_files
 from pipelie_sql_dialects.files.paths import format_of, match_files
 from pipelie_sql_dialects.names import TableName
 
@@ -163,12 +163,12 @@ class _Selector:
         target = Target(name, self.settings.of(name))
         try:
             match_files(name.table)
-        except (FileError, OSError) as error:
-            if not str(error).startswith(("There is no file", "No Parquet")):
-                return target  # its audit will name the cause
+        except MissingFile as error:
             if name.table not in self.known:
                 raise PipelieError(str(error)) from None
             return _vanished(target)
+        except (FileError, OSError):
+            pass  # its audit will name the cause
         return target
 
 
