@@ -4,7 +4,7 @@ import hashlib
 from importlib import import_module
 from typing import Any
 
-from pipelie_sql.commands.dbt import dbt_settings
+from pipelie_sql.commands.dbt import settings
 from pipelie_sql.commands.dbt.package import hand_written
 from pipelie_sql.core.findings import Severity, is_ignored
 from pipelie_sql_dialects.dbt import Adapter
@@ -17,7 +17,7 @@ from .translate import Translator
 
 _HEADER = "{# Written by `python -m devtools.dbt_hook`. Do not edit. #}\n"
 _CALLED_BY_HAND = (
-    *(dbt_settings.read, dbt_settings.mode_of, rules.screens, rules.outcomes, rules.rows_where),
+    *(settings.read, settings.mode_of, rules.screens, rules.outcomes, rules.rows_where),
     *(rules.is_accepted, stand_ins.not_checked, is_ignored),
 )
 
@@ -29,7 +29,7 @@ def generated_macros() -> str:
     names = sorted(set(WAREHOUSES.values()))
     constants = {
         "warehouses": names,
-        "modes": dbt_settings.MODES,
+        "modes": settings.MODES,
         "first_rows": rules.FIRST_ROWS,
         "checks": rules.CHECKS,
         "weights": {severity.value: severity.weight for severity in Severity},

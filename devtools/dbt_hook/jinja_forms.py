@@ -14,6 +14,7 @@ FUNCTIONS: dict[Any, str] = {
     len: "({} | length)",
     bool: "(true if {} else false)",
     int: "({} | int)",
+    float: "({} | float)",
     str: "({} | string)",
     repr: "('%r' % ({},))",
     abs: "({} | abs)",

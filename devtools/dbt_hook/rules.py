@@ -17,12 +17,11 @@ from pipelie_sql.checks import (
     parse_carnage,
     placeholders,
 )
-from pipelie_sql.checks.shared.absent import placeholder_text
-from pipelie_sql.core.findings import NotChecked, Severity, is_ignored
+from pipelie_sql.checks.shared.absent import LABEL_KINDS, placeholder_text
+from pipelie_sql.core.findings import NotChecked, is_ignored
 from pipelie_sql.core.knowledge import roles, shapes
 from pipelie_sql.core.size import RETURNS_AT, has_grown
 from pipelie_sql.measures.base import Scope
-from pipelie_sql.measures.numbers import QUANTILES
 from pipelie_sql.measures.text import MARKS
 from pipelie_sql_dialects.types import NUMBERS, Kind
 
@@ -31,9 +30,6 @@ from .stand_ins import identity, macros, one_of
 FIRST_ROWS = 100_000
 GLANCE = 1000  # values that are screened for dates
 DATE_MARKS = ("day_first", "month_first", "no_such_day")
-FEWEST_EPOCHS = 5
-# The audit's quantiles are approximate, so the hook allows fewer strays than lie between two.
-STRAY_SHARE = 0.8 / QUANTILES
 CHECKS = [
     module.check.name
     for module in (clock_in_disguise, degenerate, parse_carnage, placeholders, duplicate_rows)
@@ -136,7 +132,7 @@ def _duplicates(model: Any, subject: Any) -> Outcomes:
         return
     keys = _surplus(model, subject.key) if subject.key else 0
     rows = _surplus(model, model.columns) if _may_repeat(model, model.columns) else 0
-    yield from duplicate_rows._judge(subject, keys, rows)
+    yield from duplicate_rows.judge(subject, keys, rows)
 
 
 def _may_repeat(model: Any, columns: Any) -> Any:
@@ -162,18 +158,18 @@ def _placeholders(model: Any, column: Any) -> Outcomes:
 
 
 def _text(parts: Any) -> Any:
-    """The `Text` of a `TextSurvey`'s records, each of which begins with the column's position."""
+    """The `Text` of a `SurveyWithoutLabels`, from its records by part."""
     if not parts:  # the first rows need not be the same twice
         return SimpleNamespace(placeholders={})
     totals, marks = parts[0][0], parts.get(4, [])
-    absent = {row[1]: int(row[2]) for row in sorted(parts.get(1, [])) if row[3]}
+    absent = {row[1]: int(row[2]) for row in sorted(parts.get(1, []))}
     return SimpleNamespace(
         filled=int(totals[1]),
         distinct=int(totals[2]),
         mean_length=totals[3] / totals[1],
         top=int(totals[4]),
         is_category=bool(totals[5]),
-        values={row[1]: int(row[2]) for row in parts.get(1, []) if not row[3]},
+        label_counts=dict(zip(LABEL_KINDS, [int(n) for n in parts[5][0]])),  # noqa: B905
         placeholders=absent,
         present=int(totals[1]) - sum(absent.values()),
         shapes={row[1]: int(row[2]) for row in parts.get(2, [])},
@@ -217,17 +213,10 @@ def _shapes(model: Any, holes: Any) -> Any:
 
 
 def _epoch(model: Any, column: Any) -> Outcomes:
-    counts = macros.ask(model, "epochs", column)[0][0]
-    filled, finite, distinct = counts[:3]
-    units = list(clock_in_disguise._EPOCH_UNITS)
-    for place in range(len(units)):
-        strays = max(counts[3 + 2 * place], counts[4 + 2 * place])
-        if distinct >= FEWEST_EPOCHS and strays <= STRAY_SHARE * finite:
-            yield clock_in_disguise.EPOCH.found(
-                column,
-                "",
-                column.is_filled,
-                severity=Severity.CRITICAL,
-                rows=int(filled),
-                unit=units[place],
-            )
+    distinct, low, high = macros.ask(model, "bulk", column)[0][0]
+    if int(distinct) < clock_in_disguise.FEWEST_DISTINCT:
+        return
+    # Only scores are screened, and what day it is does not matter to those.
+    if unit := clock_in_disguise.epoch_unit(column, float(low), float(high), now=0):
+        rows = _filled(model, column)
+        yield clock_in_disguise.clock_finding(clock_in_disguise.EPOCH, column, "", rows, unit=unit)

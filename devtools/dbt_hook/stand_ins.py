@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pipelie_sql.checks.base import Subject
+from pipelie_sql.checks.shared import absent
 from pipelie_sql.core import phrasing
 from pipelie_sql.core.findings import NotChecked, Variant
 from pipelie_sql.measures import aggregates, faults
@@ -50,6 +51,10 @@ def not_checked(column: str | None, check: str | None, reason: str) -> Any:
 def measured(column: Any) -> Any:
     """A rule takes the measure before it calls the check."""
     return column.measured
+
+
+def count_labels(text: Any) -> Any:
+    return text.label_counts
 
 
 def text_rows(column: Any, text: Any, predicate: str) -> bool:
@@ -112,6 +117,7 @@ STAND_INS: dict[Any, Any] = {
     NotChecked: not_checked,
     TextSurvey: measured,
     aggregates.filled: measured,
+    absent.count_labels: count_labels,
     faults.text_rows: text_rows,
     faults.is_copy: is_copy,
     sql.one_of: one_of,
@@ -121,6 +127,7 @@ STAND_INS: dict[Any, Any] = {
     sql.any_of: any_of,
     phrasing.listed: listed,
     fnmatch.fnmatchcase: fnmatchcase,
+    "found": found,
     "matches": matches,
     "share": Text.share,
     "is_identifier": Subject.is_identifier,

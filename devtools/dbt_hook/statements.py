@@ -1,15 +1,18 @@
 """One warehouse's SQL for the hook: trees built around holes, rendered as `%(hole)s` templates."""
 
 import re
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Self
 
 from sqlglot import exp
 
-from pipelie_sql.checks.clock_in_disguise import _EPOCH_UNITS, _YEAR_2000, _YEAR_2040
-from pipelie_sql.checks.parse_carnage import _SPREADSHEET_DATE, NUMBER_LIKE
+from pipelie_sql.checks.clock_in_disguise import STRAY_SHARE, YEAR_2000
+from pipelie_sql.checks.parse_carnage import NUMBER_LIKE, SPREADSHEET_DATE
+from pipelie_sql.checks.shared.absent import LABEL_KINDS
 from pipelie_sql.core.knowledge import patterns, shapes
 from pipelie_sql.engine.planner import plan
-from pipelie_sql.measures.base import Measure, Query, Scope, nested
+from pipelie_sql.measures.base import Measure, Part, Query, Scope, nested
 from pipelie_sql.measures.faults import repeat_signs
 from pipelie_sql.measures.text import TextSurvey, is_placeholder, shape
 from pipelie_sql_dialects import sql
@@ -22,6 +25,7 @@ from pipelie_sql_dialects.types import Column, Kind, Table
 from .rules import DATE_MARKS
 
 MOST_SHAPES = 60  # as in the survey
+STRAY_MARGIN = 2 / 3  # the audit's quantiles are approximate, so the hook allows fewer strays
 _MARK = "§"
 _MANY_ROWS = 987_654_000  # makes a number in the survey that is found again, and made a hole
 
@@ -41,6 +45,26 @@ def column_of(dialect: Dialect, type_name: str, *holes: str, collated: bool = Fa
     return column
 
 
+class SurveyWithoutLabels(TextSurvey):
+    """The text survey, with counts in place of its labels, since the hook knows no private column.
+
+    Its parts are the totals, placeholders, shapes, lengths, marks, and counts of `LABEL_KINDS`.
+    """
+
+    @classmethod
+    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+        (survey,) = super().parts(measures, scope)
+        totals, values, shapes, lengths, marks, *_ = survey.selects
+        counts = {
+            f"n_{kind}": sql.count_where(scope.dialect.matches(exp.column("v"), pattern))
+            for kind, pattern in LABEL_KINDS.items()
+        }
+        labels = nested(values.copy(), "SELECT DISTINCT LOWER(v) AS v WHERE absent = 0")
+        placeholders = nested(values, "SELECT c, v, n WHERE absent = 1")
+        kinds = sql.select(counts, sql.subquery(labels))
+        return [replace(survey, selects=[totals, placeholders, shapes, lengths, marks, kinds])]
+
+
 class Statements:
     def __init__(self, adapter: Adapter) -> None:
         self.dialect = dialect = adapter.dialect
@@ -56,7 +80,7 @@ class Statements:
             fragments["stacked_screen"] = self._stacked_screen()
         texts = {name: self.dialect.render(tree) for name, tree in fragments.items()}
         texts |= {name: self._planned(Query(select)) for name, select in self._queries().items()}
-        survey = self._planned(TextSurvey(self.column))
+        survey = self._planned(SurveyWithoutLabels(self.column))
         texts["survey"] = re.sub(rf"\b{self.scope.common_count}\b", hole("common").name, survey)
         return {name: template(text) for name, text in texts.items()}
 
@@ -118,7 +142,7 @@ class Statements:
         """Aggregates that cannot raise an error, whatever the data."""
         column = self.column
         is_absent = self._is_placeholder(column.text)
-        is_large = sql.expression(":x >= :least", x=column.value, least=float(_YEAR_2000))
+        is_large = sql.expression(":x >= :least", x=column.value, least=float(YEAR_2000))
         is_date_like = sql.expression(  # a hash can pass for one, but is long and unbroken
             "(LENGTH(:text) < 24 OR :text LIKE '%:%' OR :text LIKE '% %') AND :is_alike",
             text=column.text,
@@ -133,7 +157,7 @@ class Statements:
             "WHEN :text LIKE '_%-%__' AND LENGTH(:text) <= 6 THEN :is_date END",
             text=column.text,
             is_number=column.matches(NUMBER_LIKE),
-            is_date=column.matches(_SPREADSHEET_DATE),
+            is_date=column.matches(SPREADSHEET_DATE),
         )
         return {
             "misformatted": sql.count_where(is_misformatted),
@@ -181,7 +205,7 @@ class Statements:
             "repeats": table.select({"n": sql.expression("COUNT(*) - :hashes", hashes=hashes)}),
             "surplus": nested(groups, "SELECT COALESCE(SUM(_n - 1), 0) AS n"),
             "shapes": self._shapes(),
-            "epochs": self._epochs(),
+            "bulk": self._bulk(),
         }
 
     def _shapes(self) -> exp.Select:
@@ -209,20 +233,21 @@ class Statements:
             **is_marked,
         )
 
-    def _epochs(self) -> exp.Select:
-        """Filled, finite and distinct values, then for each unit those too early and too late.
+    def _bulk(self) -> exp.Select:
+        """The count of distinct finite values, and their range without the strays at either end.
 
         Values are compared as they are stored, since a cast can overflow.
         """
-        value = self.column.value
-
-        def between(low: float, high: float) -> Expr:
-            return sql.expression(":x > :low AND :x < :high", x=value, low=low, high=high)
-
-        is_finite = between(-LARGEST_DOUBLE, LARGEST_DOUBLE)
-        distinct = exp.Distinct(expressions=[sql.when(is_finite, value)])
-        counts = [sql.count(value), sql.count_where(is_finite), sql.count(distinct)]
-        for scale in map(float, _EPOCH_UNITS.values()):
-            counts.append(sql.count_where(between(-LARGEST_DOUBLE, _YEAR_2000 * scale)))
-            counts.append(sql.count_where(between(_YEAR_2040 * scale, LARGEST_DOUBLE)))
-        return self.table.select(sql.numbered("n", counts))
+        is_finite = sql.expression(
+            ":x > :low AND :x < :high",
+            x=self.column.value,
+            low=-LARGEST_DOUBLE,
+            high=LARGEST_DOUBLE,
+        )
+        return nested(
+            self.table.select({"v": self.column.value, "n": sql.count()}, is_finite, group_by=1),
+            "SELECT v, n, SUM(n) OVER (ORDER BY v) AS so_far, SUM(n) OVER () AS total",
+            "SELECT COUNT(*) AS n, MIN(CASE WHEN so_far > :strays * total THEN v END) AS low, "
+            "MAX(CASE WHEN total - so_far + n > :strays * total THEN v END) AS high",
+            strays=STRAY_MARGIN * STRAY_SHARE,
+        )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pipelie_sql.core.findings import Finding, NotChecked, Note, Severity, Variant
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.options import Options
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking, Scope
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.types import Column, Kind, Table
@@ -86,6 +87,7 @@ class Subject:
         where = self.table.where
         return {c.name for c in self.table.columns_in([] if where is None else [where])}
 
+    @translated
     def is_identifier(self, column: Column) -> bool:
         return column in self.key or roles.is_identifier(column.name)
 

@@ -1,12 +1,14 @@
 """Scores and measures that are really a clock or a counter."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlglot import exp
 
 from pipelie_sql.core.findings import Finding, Severity, Variant
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import day
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Query, Scope, nested
 from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Span, span
@@ -21,8 +23,10 @@ check = Check("clock_in_disguise", "Numbers that only tell the time or count the
 FEWEST_VALUES = 20
 FEWEST_COUNTED = 120  # fewer could be a frequency table, with a row for each score
 COMPARED_ROWS = 1000
-_EPOCH_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
-_YEAR_2000, _YEAR_2040 = 946_684_800, 2_208_988_800
+FEWEST_DISTINCT = 5  # fewer are constants or codes
+STRAY_SHARE = 0.03  # of the values at either end, which need not be Unix times
+EPOCH_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+YEAR_2000, YEAR_2040 = 946_684_800, 2_208_988_800
 _FIX = "Find what should compute this column. Until then, do not rank or threshold by it."
 
 EPOCH = check.variant(
@@ -63,11 +67,25 @@ def _is_named_measure(column: Column) -> bool:
     return roles.suggests(column.name, roles.SCORE | roles.MEASURE) and not is_ranking
 
 
-def _found(variant: Variant, column: Column, message: str, rows: int, **evidence: float) -> Finding:
+@translated
+def clock_finding(
+    variant: Variant, column: Column, message: str, rows: int, **evidence: Any
+) -> Finding:
     severity = Severity.CRITICAL if roles.promises_score(column.name) else None
-    finding = variant.found(column, message, column.is_filled, severity=severity, rows=rows)
-    finding.evidence |= evidence
-    return finding
+    return variant.found(
+        column, message, column.is_filled, severity=severity, rows=rows, **evidence
+    )
+
+
+@translated
+def epoch_unit(column: Column, low: float, high: float, now: float) -> str | None:
+    """The unit in which the values from `low` to `high` are Unix times, if there is one."""
+    is_score = roles.promises_score(column.name)
+    latest = YEAR_2040 if is_score else now + 366 * 86400
+    for unit, scale in EPOCH_UNITS.items():
+        if YEAR_2000 <= low / scale <= high / scale <= latest and (is_score or high < 1.4 * low):
+            return unit
+    return None
 
 
 @check.each(*NUMBERS)
@@ -76,19 +94,16 @@ def alone(subject: Subject, column: Column) -> Steps:
         return
     numbers, ends = (yield from NumberSurvey(column)), (yield from span(column))
     filled = yield from aggregates.filled(column)
-    if not ends or numbers.distinct < 5:
+    if not ends or numbers.distinct < FEWEST_DISTINCT:
         return
-    low, high = numbers.quantile(0.03), numbers.quantile(0.97)
-    is_score = roles.promises_score(column.name)
-    latest = _YEAR_2040 if is_score else subject.options.as_of.timestamp() + 366 * 86400
-    for unit, scale in _EPOCH_UNITS.items():
-        if _YEAR_2000 <= low / scale <= high / scale <= latest and (is_score or high < 1.4 * low):
-            days = f"{day(low / scale)} to {day(high / scale)}"
-            message = f"The values are Unix times in {unit}, from about {days}."
-            yield _found(EPOCH, column, message, filled, low=ends.low, high=ends.high)
+    low, high = numbers.quantile(STRAY_SHARE), numbers.quantile(1 - STRAY_SHARE)
+    if unit := epoch_unit(column, low, high, subject.options.as_of.timestamp()):
+        days = f"{day(low / EPOCH_UNITS[unit])} to {day(high / EPOCH_UNITS[unit])}"
+        message = f"The values are Unix times in {unit}, from about {days}."
+        yield clock_finding(EPOCH, column, message, filled, low=ends.low, high=ends.high)
     if _is_named_measure(column) and _counts_rows(numbers, ends, filled):
         message = "The values are evenly spaced, one to a row: they count the rows."
-        yield _found(ROW_ORDER, column, message, filled, low=ends.low, high=ends.high)
+        yield clock_finding(ROW_ORDER, column, message, filled, low=ends.low, high=ends.high)
 
 
 def _counts_rows(numbers: Numbers, ends: Span, filled: int) -> bool:
@@ -119,10 +134,10 @@ def against_clocks(subject: Subject) -> Steps:
         if clock is row_id:
             if is_line and is_named and numbers.distinct >= FEWEST_COUNTED:
                 message = f"Lies on a line with {clock.name}: it counts the rows."
-                yield _found(ROW_ORDER, column, message, filled, correlation=linear)
+                yield clock_finding(ROW_ORDER, column, message, filled, correlation=linear)
         elif roles.promises_score(column.name) or (is_line and (is_named or not numbers.is_whole)):
             message = f"Follows {clock.name}, so sorting by it sorts by time."
-            yield _found(TRACKS_DATE, column, message, filled, rank_correlation=ranked)
+            yield clock_finding(TRACKS_DATE, column, message, filled, rank_correlation=ranked)
 
 
 def _correlations(scope: Scope, columns: Sequence[Column], clocks: Sequence[Column]) -> Query:

@@ -3,6 +3,7 @@
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import labels, patterns, roles
 from pipelie_sql.core.phrasing import day, number, percent
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates, privacy
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.faults import equals_any, rows_at_fault
@@ -71,6 +72,7 @@ def empty_table(subject: Subject) -> Steps:
 
 
 @check.each()
+@translated
 def all_null(subject: Subject, column: Column) -> Steps:
     if not (yield from aggregates.filled(column)) and column.name not in subject.filtered:
         at_fault = sql.is_null(column.ref)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pipelie_sql.core.findings import NotChecked, Note, Severity, is_ignored
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import listed
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking, Query, nested
 from pipelie_sql.measures.faults import is_copy, may_repeat, repeat_signs, surplus
@@ -129,12 +130,13 @@ def copies(subject: Subject) -> Steps:
     keys, rows = counts.get("key", 0), counts.get("row", 0)
     twins = (EXACT.found(None, ""), KEY_NOT_UNIQUE.found(key, ""))
     if any(is_ignored(twin, subject.options.ignore) for twin in twins):  # so judge each alone
-        yield from _judge(subject, 0, rows)
+        yield from judge(subject, 0, rows)
         rows = 0
-    yield from _judge(subject, keys, rows)
+    yield from judge(subject, keys, rows)
 
 
-def _judge(subject: Subject, keys: int, rows: int) -> Steps:
+@translated
+def judge(subject: Subject, keys: int, rows: int) -> Steps:
     if rows and subject.table.unreadable:
         reason = "some rows agree on every readable column, but not all columns can be read"
         yield NotChecked(None, check.name, reason)
@@ -155,6 +157,7 @@ def _judge(subject: Subject, keys: int, rows: int) -> Steps:
         yield KEY_NOT_UNIQUE.found(subject.key, message, at_fault, severity=key_severity, rows=keys)
 
 
+@translated
 def _by_share(rows: int, subject: Subject) -> Severity:
     return Severity.CRITICAL if rows > CRITICAL_SHARE * subject.rows else Severity.WARNING
 

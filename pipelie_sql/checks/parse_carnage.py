@@ -7,6 +7,7 @@ from dataclasses import replace
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import patterns, roles, shapes
 from pipelie_sql.core.phrasing import counted, listed, percent
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.faults import text_rows
 from pipelie_sql.measures.text import Text, TextSurvey, is_present
@@ -51,7 +52,7 @@ _DECIMAL_COMMA = "^ *[-+]?([0-9]+,([0-9]{1,2}|[0-9]{4,})|[0-9]{1,3}([.][0-9]{3})
 _GROUPED = "^ *[-+]?[0-9]{1,3}(,[0-9]{3})+([.][0-9]+)? *$"
 _UNGROUPED = "^ *[-+]?[0-9]{4,}([.][0-9]+)? *$"
 _MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-_SPREADSHEET_DATE = f"^([0-9]{{1,2}}-{_MONTH}|{_MONTH}-[0-9]{{2}})$"
+SPREADSHEET_DATE = f"^([0-9]{{1,2}}-{_MONTH}|{_MONTH}-[0-9]{{2}})$"
 
 
 @check.once
@@ -63,6 +64,7 @@ def ragged_rows(subject: Subject) -> Steps:
         yield replace(finding, sql=ragged.sql)
 
 
+@translated
 def date_formats(text: Text) -> Counter[str]:
     """The formats of a column that holds dates or times, or nothing for any other column."""
     found = shapes.temporal_formats(text.shapes)
@@ -75,17 +77,20 @@ def date_formats(text: Text) -> Counter[str]:
     )
 
 
+@translated
 def off_format(column: Column, text: Text) -> Expr:
     """Rows of a date column that are neither in its main format nor placeholders."""
     ((main, _),) = date_formats(text).most_common(1)
     return neither(column, text, shapes.pattern_of(main))
 
 
+@translated
 def neither(column: Column, text: Text, pattern: str) -> Expr:
     """Rows that neither match the pattern nor hold a placeholder."""
     return sql.all_of(sql.negated(column.matches(pattern)), is_present(column, text))
 
 
+@translated
 def has_off_format(subject: Subject, column: Column, text: Text) -> Asking[bool]:
     """One such row is a fault, so a sample that shows none does not settle it."""
     if max(date_formats(text).values()) < text.present:
@@ -96,6 +101,7 @@ def has_off_format(subject: Subject, column: Column, text: Text) -> Asking[bool]
 
 
 @check.each(Kind.TEXT)
+@translated
 def dates(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
     formats = date_formats(text)
@@ -136,10 +142,12 @@ def dates(subject: Subject, column: Column) -> Steps:
         )
 
 
+@translated
 def _beside(formats: Counter[str]) -> str:
     return f"a few rows differ from {next(iter(formats))}"
 
 
+@translated
 def _mostly_not_dates(column: Column, text: Text) -> Finding | None:
     formats = shapes.temporal_formats(text.shapes)
     if not roles.names_date(column.name) or not formats or text.present < 10:
@@ -153,6 +161,7 @@ def _mostly_not_dates(column: Column, text: Text) -> Finding | None:
     )
 
 
+@translated
 def _spreadsheet_dates(column: Column, text: Text) -> Finding | None:
     rows = sum(n for shape, n in text.shapes.items() if re.fullmatch("99?-M|M-99", shape))
     if rows < 2 or rows > 0.2 * text.present:
@@ -160,13 +169,14 @@ def _spreadsheet_dates(column: Column, text: Text) -> Finding | None:
     return MIXED_FORMATS.found(
         column,
         "A spreadsheet has turned some values into dates, such as 7-Jan for 1-7.",
-        column.matches(_SPREADSHEET_DATE),
+        column.matches(SPREADSHEET_DATE),
         severity=Severity.WARNING,
         fix="Export the column again from its source, as text.",
     )
 
 
 @check.each(Kind.TEXT)
+@translated
 def numbers(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
 

@@ -11,6 +11,8 @@ from pipelie_sql_dialects.connection import Cost
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
+from .translated import translated
+
 
 class Severity(StrEnum):
     CRITICAL = "critical"
@@ -83,6 +85,7 @@ def may_be_same_segment(first: dict[str, Any] | None, second: dict[str, Any] | N
     return not first or not second or first == second
 
 
+@translated
 def is_ignored(finding: Finding, globs: Iterable[str]) -> bool:
     """A glob with a colon is over fingerprints; one without is a prefix of codes."""
     return any(

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from .translated import translated
+
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+@translated
 def percent(share: float) -> str:
     if 0 < share < 0.0001:
         return "under 0.01%"

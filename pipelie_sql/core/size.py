@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .findings import Finding
+from .translated import translated
 
 RETURNS_AT = 1.5  # times its accepted size, an accepted finding is shown again
 ALERTS_AT = 3.0  # times its alerted size, an open finding is alerted again
@@ -46,6 +47,7 @@ class Size:
         return self.share >= then.share + LEAST_RISE and _odds_rose(self.share, then.share, factor)
 
 
+@translated
 def has_grown(
     rows: int, share: float | None, old_rows: int, old_share: float | None, factor: float
 ) -> bool:
@@ -61,6 +63,7 @@ def has_grown(
     return is_sure and _odds_rose(share, old_share, factor)
 
 
+@translated
 def _odds_rose(share: float, old_share: float, factor: float) -> bool:
     """By odds, since a share of 90% cannot rise by half and yet 99% is far worse."""
     return share * (1 - old_share) >= factor * old_share * (1 - share)

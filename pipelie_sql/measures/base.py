@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 from sqlglot import exp
 
 from pipelie_sql.core.options import Options
+from pipelie_sql.core.translated import translated
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
@@ -52,6 +53,7 @@ class Scope:
         return round(self.rows * self.share)
 
     @property
+    @translated
     def common_count(self) -> int:
         """How often a value must occur in the sample before it may leave the warehouse."""
         return max(SHARED_BY_ROWS, ceil(SHARED_BY_SHARE * self.sample_rows))

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self, TypeVar
 from sqlglot import exp
 
 from pipelie_sql.core.knowledge import patterns
+from pipelie_sql.core.translated import translated
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
@@ -119,6 +120,7 @@ class Text:
     def present(self) -> int:
         return self.filled - sum(self.placeholders.values())
 
+    @translated
     def share(self, mark: str) -> float:
         return self.marks[mark].rows / max(self.present, 1)
 
@@ -215,6 +217,7 @@ def is_placeholder(dialect: Dialect, text: Expr) -> Expr:
     )
 
 
+@translated
 def is_present(column: Column, text: Text) -> Expr:
     """Neither NULL nor one of the placeholders that the survey saw."""
     if not text.placeholders:

@@ -8,6 +8,7 @@ from statistics import median
 
 from pipelie_sql.core.knowledge import labels, patterns, roles, shapes
 from pipelie_sql.core.phrasing import EPOCH
+from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.numbers import END, Numbers, NumberSurvey, Point, Span, span
 from pipelie_sql.measures.text import WORDS, Text
@@ -19,18 +20,32 @@ _MARKER_DAYS = {(date.fromisoformat(day) - EPOCH.date()).days for day in pattern
 _NEVER_WORDS = ("n/a", "null", "nan", "undefined", "object object", *patterns.NIL_UUIDS)
 _PLACES = roles.vocabulary("country continent region iso nation territory element")
 _ENTITIES = roles.vocabulary("name city country state email address phone zip url id date")
+# Patterns for labels in lower case. The dbt hook counts their matches in SQL, and fetches no label.
+LABEL_KINDS = {
+    "any": "^",
+    "signed": "[+]",
+    "us_state": f"^({'|'.join(sorted(labels.US_STATES))})$",
+    "region": f"^({'|'.join(sorted(labels.REGIONS))})$",
+}
 
 
+def count_labels(text: Text) -> dict[str, int]:
+    """How many of the column's labels are of each of the `LABEL_KINDS`."""
+    found = {label.lower() for label in text.values}
+    return {k: sum(bool(re.search(p, label)) for label in found) for k, p in LABEL_KINDS.items()}
+
+
+@translated
 def placeholder_text(column: Column, text: Text) -> dict[str, int]:
     """The survey's candidates, less those that are real labels in this column."""
     return {v: n for v, n in text.placeholders.items() if not _is_real_label(v, column, text)}
 
 
+@translated
 def _is_real_label(value: str, column: Column, text: Text) -> bool:
     if value in patterns.EXPORT_MARKERS:
         return False
     token = value.strip(patterns.PLACEHOLDER_PADDING).lower()
-    others = {label.lower() for label in text.values}
     if text.present and text.shapes.get(WORDS, 0) < text.present / 2 and _is_structured(text):
         return False
     is_word = token not in _NEVER_WORDS and not value.isspace() and value != ""
@@ -41,20 +56,22 @@ def _is_real_label(value: str, column: Column, text: Text) -> bool:
     if token in patterns.DOUBTFUL_PLACEHOLDERS:
         is_choice = text.distinct <= 30 and text.present > 0
         return is_choice and not roles.suggests(column.name, _ENTITIES)
+    others = count_labels(text)
     if not token:  # a sign beside its opposite, and an empty list among lists, mean something
-        return ("-" in value and any("+" in o for o in others)) or value in ("[]", "{}")
+        return ("-" in value and others["signed"] > 0) or value in ("[]", "{}")
     if value in ("Na", "Nan", "Nat"):
         return True
     if not (value.isalpha() and len(value) <= 3 and value.isupper()):
         return False
-    if others and len(others & labels.US_STATES) > 0.7 * len(others):
+    if others["us_state"] > 0.7 * others["any"]:
         return False
     widths = {length for length, tally in text.lengths.items() if tally.rows > text.present / 50}
     is_code = widths == {len(value)} and text.distinct > 30
     is_place = roles.suggests(column.name, _PLACES) and text.mean_length < 6
-    return is_code or (token == "na" and (is_place or bool(others & labels.REGIONS)))
+    return is_code or (token == "na" and (is_place or others["region"] > 0))
 
 
+@translated
 def _is_structured(text: Text) -> bool:
     dates = shapes.temporal_formats(text.shapes).total()
     return max(text.marks["number"].rows, dates) > text.present / 2 and text.distinct > 8

@@ -13,8 +13,8 @@ from pipelie_sql.state.files import read_json
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.names import TableName, parse_name
 
-from .dbt_settings import Node
 from .rendering import read_yaml, rendered
+from .settings import Node
 
 BUILDING = ("build", "run", "seed", "snapshot", "retry")
 _RELATIONS = ("model", "seed", "snapshot")

@@ -9,8 +9,8 @@ from typing import Any
 from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql.core.phrasing import counted, listed
 
-from . import dbt_settings
 from .artifacts import Run
+from .settings import read
 from .summaries import Summary
 
 AUDITED, STOPPED, OFF, MISSED = "audited", "stopped by the hook", "switched off", "not audited"
@@ -54,7 +54,7 @@ class Model:
 def triaged(run: Run, unique_id: str, hook: Summary | None) -> Model:
     """A failed or skipped model is never read: its table holds the rows of an earlier build."""
     node, result = run.nodes[unique_id], run.results[unique_id]
-    settings = dbt_settings.read(node, run.tests[unique_id])
+    settings = read(node, run.tests[unique_id])
     model = Model(unique_id, node["name"], result["status"], settings, hook)
     if settings.mode == "off":
         model.fate, model.reason = OFF, "pipelie_mode is off"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pipelie_sql.core.table_settings import Join
 from pipelie_sql_dialects import sql
 
-from . import dbt_settings
+from . import settings
 from .artifacts import Run
-from .dbt_settings import column_names
+from .settings import column_names
 
 _Link = tuple[str | None, list[str], list[str], bool]  # parent, both sides, whether all must match
 
@@ -19,7 +19,7 @@ def declared_joins(run: Run, unique_id: str) -> tuple[Join, ...]:
         name = parent and run.table_name(run.relation(parent) or "")
         if not (parent and name and own and len(own) == len(theirs)):
             continue
-        key = dbt_settings.read(run.nodes[parent], run.tests[parent]).key
+        key = settings.read(run.nodes[parent], run.tests[parent]).key
         is_to_key = bool(key) and set(map(str.lower, key)) <= set(map(str.lower, theirs))
         on = ",".join(f"{_typed(a)}={_typed(b)}" for a, b in zip(own, theirs, strict=True))
         # Unless the parent's side is its key, nothing promises that the join keeps the row count.
@@ -39,7 +39,7 @@ def _tested(run: Run, unique_id: str) -> Iterator[_Link]:
             own, theirs = (
                 column_names(described["kwargs"].get(k)) for k in ("column_name", "field")
             )
-            yield next(iter(others), unique_id), own, theirs, dbt_settings.is_binding(test)
+            yield next(iter(others), unique_id), own, theirs, settings.is_binding(test)
 
 
 def _stated(run: Run, unique_id: str) -> Iterator[_Link]:

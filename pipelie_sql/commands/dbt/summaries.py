@@ -16,8 +16,8 @@ from pipelie_sql_dialects.connection import Cost
 from pipelie_sql_dialects.errors import PipelieError
 
 from .artifacts import Run
-from .dbt_settings import Node
 from .log import log_files
+from .settings import Node
 
 Summary = dict[str, Any]
 _LINE = re.compile(r"pipelie-sql summary ([0-9a-f]{32}) (\{.*\})")

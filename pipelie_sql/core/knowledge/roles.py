@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from pipelie_sql.core.translated import translated
+
 
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -72,16 +74,19 @@ SOURCE = vocabulary(
 
 
 @lru_cache(maxsize=8192)
+@translated
 def words(name: str) -> tuple[str, ...]:
     """'netAmount2_USD' is net, amount, usd."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     return tuple(re.findall(r"[^\W\d_]+", spaced.lower()))
 
 
+@translated
 def suggests(name: str, role: frozenset[str]) -> bool:
     return not role.isdisjoint(words(name))
 
 
+@translated
 def is_identifier(name: str) -> bool:
     parts = words(name)
     if not parts:
@@ -100,11 +105,13 @@ _WORDS_IN_ID = vocabulary(
 _MOMENT = vocabulary("date datetime timestamp time ts dt epoch at on dob created updated")
 
 
+@translated
 def promises_score(name: str) -> bool:
     is_other = is_identifier(name) or names_time(name) or suggests(name, RANKING)
     return suggests(name, SCORE) and not is_other
 
 
+@translated
 def names_time(name: str) -> bool:
     parts = words(name)
     if not parts or "per" in parts:
@@ -114,6 +121,7 @@ def names_time(name: str) -> bool:
     return (parts[-1] in TIME or parts[0] in TIME - {"at", "on"}) and not suggests(name, MEASURE)
 
 
+@translated
 def names_date(name: str) -> bool:
     parts = words(name)
     return bool(parts) and (

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
+from pipelie_sql.core.translated import translated
+
 from .patterns import LETTER
 
 _DATE = (
@@ -23,6 +25,7 @@ COMPACT_DATES = ("99999", "99999999", "9999999999", "9999999999999")  # serial, 
 
 
 @lru_cache(maxsize=4096)
+@translated
 def format_of(shape: str) -> str:
     """The shape without what may vary in one format: padding, fractions, the zone's offset."""
     shape = re.sub(r"(?<=:99)[.,]9+", "", shape.strip())
@@ -31,6 +34,7 @@ def format_of(shape: str) -> str:
     return re.sub(r"(?<!9)99(?!9)", "9", shape)
 
 
+@translated
 def formats(shapes: Mapping[str, int]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for shape, rows in shapes.items():
@@ -38,11 +42,13 @@ def formats(shapes: Mapping[str, int]) -> Counter[str]:
     return counts
 
 
+@translated
 def temporal_formats(shapes: Mapping[str, int]) -> Counter[str]:
     clocks = {shape: n for shape, n in shapes.items() if not re.search(":9(?!9)", shape)}
     return Counter({form: n for form, n in formats(clocks).items() if _TEMPORAL.fullmatch(form)})
 
 
+@translated
 def pattern_of(form: str) -> str:
     """A pattern for the values of one format."""
 
@@ -59,6 +65,7 @@ def pattern_of(form: str) -> str:
     return f"^ *{re.sub(r':9(?!9)|9+|[aM]+|.', piece, form)} *$"
 
 
+@translated
 def describe(form: str) -> str:
     """A format as people write it: 9/9/9999 is n/n/yyyy."""
     for old, new in (

@@ -51,13 +51,13 @@
 
 {# Asks nothing of the warehouse. Where the model is not to be audited, the summary says why. #}
 {% macro settings_of_model(summary) %}
-  {% set switch = pipelie_sql.dbt_settings_mode_of(env_var('PIPELIE_MODE', '') or none) %}
+  {% set switch = pipelie_sql.settings_mode_of(env_var('PIPELIE_MODE', '') or none) %}
   {% if switch == 'off' %}{% do return(summary.update(skipped='PIPELIE_MODE is off')) %}{% endif %}
   {% if switch not in pipelie_sql.constants().modes %}
     {% do return(summary.update(skipped='PIPELIE_MODE is wrong', problem='Set PIPELIE_MODE to warn or off, or unset it.')) %}
   {% endif %}
   {% set tests = graph.nodes.values() | selectattr('attached_node', 'eq', model.unique_id) | list %}
-  {% set settings = pipelie_sql.dbt_settings_read(model, tests) %}
+  {% set settings = pipelie_sql.settings_read(model, tests) %}
   {% if settings.problem %}
     {% do return(summary.update(skipped='a setting is wrong', problem=settings.problem)) %}
   {% endif %}

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
+from pipelie_sql.core.translated import translated
+
 Node = Mapping[str, Any]  # as in the manifest
 MODES = ("fail", "warn", "off")
 _TEXTS = ("where", "target", "time_column")
@@ -15,6 +17,7 @@ _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_vali
 _VIEWS = ("view", "materialized_view", "dynamic_table")
 
 
+@translated
 def read(node: Node, tests: Iterable[Node]) -> SimpleNamespace:
     """`tests` are those attached to the node. `problem` is set if a setting makes no sense."""
     given, config = _given(node), node["config"]
@@ -51,18 +54,21 @@ def read(node: Node, tests: Iterable[Node]) -> SimpleNamespace:
     )
 
 
+@translated
 def mode_of(value: Any) -> str:
     """YAML reads a bare `off` as false."""
     mode = "fail" if value is None else str(value).strip().lower()
     return {"false": "off", "true": "fail", "on": "fail"}.get(mode, mode)
 
 
+@translated
 def _given(node: Node) -> dict[str, Any]:
     meta = dict(node.get("meta") or {})
     meta.update((node.get("config") or {}).get("meta") or {})
     return {name[len(_PREFIX) :]: v for name, v in meta.items() if str(name).startswith(_PREFIX)}
 
 
+@translated
 def _problem(given: Mapping[str, Any]) -> str | None:
     for name, value in given.items():
         if name not in _KNOWN:
@@ -82,11 +88,13 @@ def _problem(given: Mapping[str, Any]) -> str | None:
     return None
 
 
+@translated
 def _names(value: Any) -> list[str]:
     listed = value.split(",") if isinstance(value, str) else value
     return [re.sub(r'^(["`])(.+)\1$', r"\2", name.strip()) for name in listed if name.strip()]
 
 
+@translated
 def _primary_key(node: Node) -> list[str]:
     """Not the manifest's `primary_key`, which also comes from disabled and filtered tests."""
     for constraint in node.get("constraints") or []:
@@ -99,6 +107,7 @@ def _primary_key(node: Node) -> list[str]:
     ]
 
 
+@translated
 def is_binding(test: Node) -> bool:
     """Whether one bad row anywhere fails this generic test."""
     config = test["config"]
@@ -108,6 +117,7 @@ def is_binding(test: Node) -> bool:
     return is_generic and is_error and not is_lenient and not config.get("where")
 
 
+@translated
 def column_names(value: Any) -> list[str]:
     """The columns that a test's argument names, or none if it holds an expression."""
     listed = value if isinstance(value, list) else [value]
@@ -115,6 +125,7 @@ def column_names(value: Any) -> list[str]:
     return _names(listed) if is_plain else []
 
 
+@translated
 def _tested_key(tests: Iterable[Node]) -> tuple[list[str], bool]:
     """The key that tests promise, and whether they let it be NULL any number of times."""
     promised: dict[str, list[list[str]]] = {}
