@@ -13,13 +13,13 @@ from pathlib import Path
 
 from benchmarks.volume_windows import RECENT, Window, windows
 from pipelie_sql.checks.freshness import stale_finding
+from pipelie_sql.checks.registry import stored_finding
 from pipelie_sql.checks.shared.arrivals import volume_chart
 from pipelie_sql.checks.volume import volume_findings
 from pipelie_sql.commands.learn.features import Features, features
 from pipelie_sql.commands.learn.fitting import fit
 from pipelie_sql.commands.learn.model import Model
 from pipelie_sql.commands.learn.trial import HELD_OUT, try_model
-from pipelie_sql.core.findings import Finding
 from pipelie_sql.series import Verdict, judge_days
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.state.history.alarms import EXPECTED, REAL, Alarm
@@ -68,7 +68,7 @@ def record(window: Window, last: list[dict]) -> dict:
     for alarm in last:
         finding, earlier = alarm["finding"], []
         day = max(date.fromisoformat(finding["since"]), end - RECENT * DAY)
-        may_go = features(Finding.from_dict(finding), alarm["chart"]) is not None
+        may_go = features(stored_finding(finding), alarm["chart"]) is not None
         # To save time, a real loss is followed only until it is first seen.
         while may_go and day < end and not (earlier and alarm["mark"] == REAL):
             earlier += [
@@ -86,7 +86,7 @@ def as_case(stored: dict) -> Case:
     case = Case(*stored["case"], [], [])
     at = datetime.fromisoformat(case.end).replace(tzinfo=UTC)
     for days in stored["alarms"]:
-        seen = [features(Finding.from_dict(day["finding"]), day["chart"]) for day in days]
+        seen = [features(stored_finding(day["finding"]), day["chart"]) for day in days]
         kept = [*seen[:-1][:1], seen[-1]]
         finding, mark = days[-1]["finding"], days[-1]["mark"]
         case.alarms.append(

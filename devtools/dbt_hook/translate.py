@@ -175,7 +175,9 @@ class _Function:
         if value is re or value is self.translator.hand_written:
             return "modules.re" if value is re else NAME
         if isinstance(value, Variant):
-            return literal({k: v for k, v in asdict(value).items() if k != "method"})
+            return literal(
+                {k: v for k, v in asdict(value).items() if k not in ("method", "retells", "traits")}
+            )
         return self.translator.macro_of(value) if callable(value) else literal(value)
 
     def value(self, node: ast.expr) -> str:

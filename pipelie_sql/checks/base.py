@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pipelie_sql.core.findings import Finding, NotChecked, Note, Severity, Variant
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.options import Options
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking, Scope
 from pipelie_sql.measures.profile import Profile
@@ -104,6 +105,7 @@ class Check:
     summary: str
     applies: Callable[[Subject], bool] = lambda subject: subject.rows > 0
     variants: list[Variant] = field(default_factory=list)
+    traits: Trait = Trait.NONE  # of all its variants
     _per_table: list[TableStep] = field(default_factory=list)
     _per_column: list[tuple[tuple[Kind, ...], ColumnStep]] = field(default_factory=list)
 
@@ -116,9 +118,12 @@ class Check:
         method: str,
         fix: str,
         explained_by: tuple[str, ...] = (),
+        retells: tuple[str, ...] = (),
+        traits: Trait = Trait.NONE,
     ) -> Variant:
+        code, traits = f"{self.name}/{name}", self.traits | traits
         self.variants.append(
-            Variant(f"{self.name}/{name}", severity, meaning, method, fix, explained_by)
+            Variant(code, severity, meaning, method, fix, explained_by, retells, traits)
         )
         return self.variants[-1]
 

@@ -3,6 +3,7 @@
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import labels, patterns, roles
 from pipelie_sql.core.phrasing import day, number, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates, privacy
 from pipelie_sql.measures.base import Asking
@@ -27,6 +28,7 @@ EMPTY_TABLE = check.variant(
     meaning="The table, or the part of it under audit, has no rows. Every test of its rows passes.",
     method="An exact count.",
     fix="Check that the load ran, and that no filter or join removed every row.",
+    traits=Trait.LOSES_ROWS | Trait.BY_ROW_COUNT,
 )
 ALL_NULL = check.variant(
     "all_null",
@@ -35,6 +37,7 @@ ALL_NULL = check.variant(
     method="An exact count.",
     fix="Look for a renamed source field or a join that matches nothing, or drop the column.",
     explained_by=("drift/nulls_rose",),
+    traits=Trait.EMPTIES | Trait.OF_NULLS,
 )
 CONSTANT = check.variant(
     "constant",
@@ -44,6 +47,7 @@ CONSTANT = check.variant(
     "filter reads, and flags that are set or NULL are left alone. One year is only noted.",
     fix="Check that what computes it gets varying input, and is not returning a default.",
     explained_by=("drift/became_constant",),
+    traits=Trait.CHANGES_VALUES | Trait.NARROW | Trait.ONE_VALUE,
 )
 NEAR_CONSTANT = check.variant(
     "near_constant",
@@ -52,6 +56,7 @@ NEAR_CONSTANT = check.variant(
     method="One value in 99% of the filled rows. Flags and zeros, which mark rare events, are "
     "left alone.",
     fix="Check whether the value is a default that hides missing input.",
+    traits=Trait.CHANGES_VALUES | Trait.NARROW,
 )
 NO_SPREAD = check.variant(
     "no_spread",

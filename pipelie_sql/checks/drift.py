@@ -6,6 +6,7 @@ from statistics import median
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import roles, shapes
 from pipelie_sql.core.phrasing import counted, listed, number, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import privacy, rounding
 from pipelie_sql.measures.base import SHARED_BY_ROWS, Scope
 from pipelie_sql.measures.numbers import Numbers, NumberSurvey
@@ -26,6 +27,7 @@ check = Check(
     "drift",
     "Changes since the profile that --snapshot recorded.",
     applies=lambda subject: subject.before is not None,
+    traits=Trait.BY_REFERENCE,
 )
 
 SURE = 4.5  # standard errors
@@ -41,6 +43,7 @@ ROW_COUNT = check.variant(
     method="Exact counts, compared only under the same filter.",
     fix=f"Look for a load that ran twice or stopped early. {_IF_MEANT}",
     explained_by=("degenerate/empty_table", "duplicate_rows/exact", "duplicate_rows/reloaded"),
+    traits=Trait.LOSES_ROWS | Trait.ADDS_ROWS | Trait.BY_ROW_COUNT | Trait.AS_RATIO,
 )
 COLUMN_MISSING = check.variant(
     "column_missing",
@@ -48,6 +51,7 @@ COLUMN_MISSING = check.variant(
     meaning="A column of the profile is gone.",
     method="The catalog.",
     fix=f"Restore the column, or update what reads it. {_IF_MEANT}",
+    traits=Trait.EMPTIES | Trait.BREAKS_READERS,
 )
 COLUMN_ADDED = check.variant(
     "column_added",
@@ -63,6 +67,7 @@ DTYPE_CHANGED = check.variant(
     "change between kinds of number, or between kinds of time.",
     method="The catalog.",
     fix=f"Find the value or the change upstream that altered the type. {_IF_MEANT}",
+    traits=Trait.BREAKS_READERS,
 )
 NULLS_ROSE = check.variant(
     "nulls_rose",
@@ -70,6 +75,7 @@ NULLS_ROSE = check.variant(
     meaning="More of the column is NULL. Critical once it is empty.",
     method="The share rose by 10 points or tripled, and by more than chance allows.",
     fix=f"Look for a renamed source field or a join that stopped matching. {_IF_MEANT}",
+    traits=Trait.EMPTIES | Trait.OF_NULLS,
 )
 SCALE_SHIFT = check.variant(
     "scale_shift",
@@ -77,6 +83,7 @@ SCALE_SHIFT = check.variant(
     meaning="The typical value is many times larger or smaller, as when dollars become cents.",
     method="The stored quantiles moved by a factor of 8 or more.",
     fix=f"Convert the new values to the old unit. {_IF_MEANT}",
+    traits=Trait.CHANGES_VALUES | Trait.OF_LEVEL | Trait.AS_RATIO,
 )
 DISTRIBUTION = check.variant(
     "distribution",
@@ -86,6 +93,7 @@ DISTRIBUTION = check.variant(
     "mix that moved) of at least 0.2, with a chance under 0.00001.",
     fix=f"Check whether the source, a filter or the business changed. {_IF_MEANT}",
     explained_by=("placeholders/sentinel_number", "placeholders/text"),
+    traits=Trait.CHANGES_VALUES | Trait.OF_LEVEL | Trait.NARROW,
 )
 SIGN_CHANGE = check.variant(
     "sign_change",
@@ -95,6 +103,7 @@ SIGN_CHANGE = check.variant(
     "other.",
     fix=f"Look for swapped operands, or debits and credits. {_IF_MEANT}",
     explained_by=("placeholders/sentinel_number",),
+    traits=Trait.CHANGES_VALUES,
 )
 CATEGORIES_LOST = check.variant(
     "categories_lost",
@@ -102,6 +111,7 @@ CATEGORIES_LOST = check.variant(
     meaning="Labels that were common no longer occur.",
     method="At its stored share, the label would have at least 15 rows.",
     fix=f"Check whether a source stopped or a label was renamed. {_IF_MEANT}",
+    traits=Trait.CHANGES_VALUES | Trait.NARROW,
 )
 CATEGORIES_NEW = check.variant(
     "categories_new",
@@ -110,6 +120,7 @@ CATEGORIES_NEW = check.variant(
     method="At today's share, the label would have had at least 15 rows in the profile.",
     fix=f"Add the labels to the code that branches on this column. {_IF_MEANT}",
     explained_by=("placeholders/text", "vocabulary_collisions/punctuation"),
+    traits=Trait.CHANGES_VALUES | Trait.NARROW,
 )
 BECAME_CONSTANT = check.variant(
     "became_constant",
@@ -117,6 +128,7 @@ BECAME_CONSTANT = check.variant(
     meaning="A column that varied now holds one value.",
     method="One distinct value, where the stored spread makes that too unlikely.",
     fix=f"Look for a default that replaced real input. {_IF_MEANT}",
+    traits=Trait.CHANGES_VALUES | Trait.NARROW | Trait.ONE_VALUE,
 )
 
 _CLOCK_WORDS = roles.vocabulary("at ts timestamp epoch date year month week day")

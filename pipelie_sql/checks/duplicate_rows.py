@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pipelie_sql.core.findings import NotChecked, Note, Severity, is_ignored
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import listed
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking, Query, nested
@@ -30,6 +31,7 @@ EXACT = check.variant(
     method="One unique column proves that there are none. Otherwise rows are screened by hash "
     "and then counted by comparing every column.",
     fix="Find the load that ran twice or the join that fans out, then delete the copies.",
+    traits=Trait.ADDS_ROWS,
 )
 RELOADED = check.variant(
     "reloaded",
@@ -39,6 +41,7 @@ RELOADED = check.variant(
     method=f"In id order, runs of {BLOCK} rows that nearly all copy an earlier row, in a table "
     "whose other rows seldom do.",
     fix="Delete the later copies, and make the load idempotent: merge on the source's own key.",
+    traits=Trait.ADDS_ROWS,
 )
 ALREADY_LOADED = check.variant(
     "already_loaded",
@@ -48,6 +51,7 @@ ALREADY_LOADED = check.variant(
     method="The batch's rows are looked up by content among the earlier rows, and set against "
     "how often the latest of those repeat one another.",
     fix="Check whether the batch was loaded twice, and drop the rows that the table has.",
+    traits=Trait.ADDS_ROWS,
 )
 KEY_MISSING = check.variant(
     "key_missing",
@@ -64,6 +68,7 @@ KEY_NOT_UNIQUE = check.variant(
     method="An exact count, in which NULL equals NULL. A primary key that the warehouse enforces "
     "is trusted.",
     fix="Remove the surplus rows at their source, or add the column that the key lacks.",
+    traits=Trait.ADDS_ROWS,
 )
 KEY_NULL = check.variant(
     "key_null",
@@ -71,6 +76,7 @@ KEY_NULL = check.variant(
     meaning="The key, or part of it, is NULL. Such rows drop out of every join on it.",
     method="An exact count.",
     fix="Fill the key at its source, or keep these rows out of the table.",
+    traits=Trait.EMPTIES,
 )
 
 

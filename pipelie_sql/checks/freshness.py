@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from pipelie_sql.core.findings import Finding, Note, Severity
 from pipelie_sql.core.phrasing import counted
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Measure, Query, nested
 from pipelie_sql.measures.clock import Clock
@@ -41,6 +42,7 @@ STALE = check.variant(
     "well past its usual ones. Rows dated in the future are left out. On a guessed column, a "
     "feed that was never seen growing and stopped over 180 days ago is only a warning.",
     fix="Check that the load still runs, and that its source still sends.",
+    traits=Trait.LOSES_ROWS | Trait.BY_ARRIVALS | Trait.INCIDENT,
 )
 FUTURE_WATERMARK = check.variant(
     "future_watermark",
@@ -49,6 +51,7 @@ FUTURE_WATERMARK = check.variant(
     "everything until then." + _IF_TRUSTED,
     method="Times more than a day past now, which allows for any time zone.",
     fix="Correct or remove these rows, reset the watermark, and reload what was skipped.",
+    traits=Trait.BY_CLOCK,
 )
 NULL_TIME = check.variant(
     "null_time",
@@ -57,6 +60,7 @@ NULL_TIME = check.variant(
     method="An exact count. A guessed column that is often NULL is taken to be optional.",
     fix="Fill the time at its source, or give these rows the time of their load.",
     explained_by=("degenerate/all_null", "duplicate_rows/key_null"),
+    traits=Trait.EMPTIES,
 )
 OUT_OF_ORDER = check.variant(
     "out_of_order",

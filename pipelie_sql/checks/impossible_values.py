@@ -1,6 +1,5 @@
 """Values that the column's own meaning rules out."""
 
-from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise, permutations
 from math import isfinite
@@ -8,6 +7,7 @@ from math import isfinite
 from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import day, listed, number
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates, privacy
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.nested import NOT_FINITE, element, glance, may_hold_numbers
@@ -22,7 +22,7 @@ from .placeholders import on_days
 from .shared.absent import DAY, YEAR, sentinel_days, sentinel_numbers
 from .shared.typed_text import Typed
 
-check = Check("impossible_values", "Values that cannot be right.")
+check = Check("impossible_values", "Values that cannot be right.", traits=Trait.CHANGES_VALUES)
 
 RARE = 0.05  # a rule that more rows than this break is probably not the column's rule
 
@@ -34,6 +34,7 @@ NON_FINITE = check.variant(
     method="The extremes of numbers, an exact count of times, and the elements of arrays and "
     "JSON. An infinite time at the open side of a period, as in valid_to, is left alone.",
     fix="Find the division by zero or the overflow, and store NULL where there is no result.",
+    explained_by=("freshness/future_watermark",),
 )
 OUT_OF_RANGE = check.variant(
     "out_of_range",
@@ -61,6 +62,7 @@ FUTURE = check.variant(
     "need a few values over a year ahead. Due dates and other plans are left alone.",
     fix="Check for two-digit years, a swapped day and month, or milliseconds read as seconds.",
     explained_by=("freshness/future_watermark",),
+    traits=Trait.BY_CLOCK,
 )
 ORDER = check.variant(
     "order",
@@ -129,11 +131,8 @@ def infinite_times(subject: Subject, column: Column) -> Steps:
     if found := [end for end, rows in zip(ends, counts, strict=True) if rows]:
         message = f"Holds {listed(found)} in place of a time."
         fix = "Find what writes it, and store NULL where the time is not known."
-        finding = NON_FINITE.found(
-            column, message, sql.one_of(column.ref, found), fix=fix, rows=sum(counts)
-        )
-        is_future = found == ["infinity"]
-        yield replace(finding, explained_by=FUTURE.explained_by) if is_future else finding
+        at_fault = sql.one_of(column.ref, found)
+        yield NON_FINITE.found(column, message, at_fault, fix=fix, rows=sum(counts))
 
 
 @check.each(*NUMBERS)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.phrasing import listed, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.payload import BEGINS, Key, Payloads, PayloadSurvey, has_key, is_document
 from pipelie_sql.series.steps import Reading, Step, find_step
 from pipelie_sql_dialects import sql
@@ -16,7 +17,12 @@ from .base import Check, Steps, Subject
 from .shared.stepped import dated, ending
 from .shared.time_column import has_time_column, read_timeline
 
-check = Check("payload", "JSON whose keys changed from one day to the next.", has_time_column)
+check = Check(
+    "payload",
+    "JSON whose keys changed from one day to the next.",
+    has_time_column,
+    traits=Trait.INCIDENT | Trait.STEP,
+)
 
 LEAST = 0.1  # of the documents
 ABSENT = 0.01

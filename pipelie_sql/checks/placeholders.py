@@ -5,6 +5,7 @@ from collections.abc import Sequence, Sized
 from pipelie_sql.core.findings import Finding, Note, Severity
 from pipelie_sql.core.knowledge import patterns, roles
 from pipelie_sql.core.phrasing import day, listed, number, tidy
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
@@ -17,7 +18,9 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 from .base import Check, Steps, Subject
 from .shared.absent import DAY, placeholder_text, sentinel_days, sentinel_numbers
 
-check = Check("placeholders", "Values that stand for no data, and get counted as data.")
+check = Check(
+    "placeholders", "Values that stand for no data, and get counted as data.", traits=Trait.EMPTIES
+)
 
 TEXT = check.variant(
     "text",

@@ -1,6 +1,12 @@
 """The checks, by module name. Modules are imported when they are needed."""
 
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import cache
 from importlib import import_module
+from typing import Any
+
+from pipelie_sql.core.findings import Finding, Severity, Variant
 
 from .base import Check
 
@@ -38,3 +44,18 @@ def audit_checks() -> list[Check]:
 
 def all_checks() -> list[Check]:
     return [_load(name) for name in (*AUDIT, *OF_COMMANDS)]
+
+
+@cache
+def variant_of(code: str) -> Variant | None:
+    """The variant with this code, if this release has one."""
+    name = code.partition("/")[0]
+    variants = _load(name).variants if name in (*AUDIT, *OF_COMMANDS) else []
+    return next((variant for variant in variants if variant.code == code), None)
+
+
+def stored_finding(stored: Mapping[str, Any]) -> Finding:
+    """The finding that `Finding.to_dict` wrote, in this release or an earlier one."""
+    known = {field.name: stored[field.name] for field in fields(Finding) if field.name in stored}
+    known |= {"severity": Severity(stored["severity"]), "evidence": dict(stored["evidence"])}
+    return Finding(**known, variant=variant_of(stored["code"]))

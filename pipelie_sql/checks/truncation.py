@@ -6,6 +6,7 @@ from statistics import fmean
 from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import number, tidy
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.numbers import END, NumberSurvey, span
 from pipelie_sql.measures.text import LONG, WORDS, Tally, Text, TextSurvey
@@ -15,7 +16,9 @@ from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 from .base import Check, Steps, Subject
 from .shared.absent import sentinel_numbers
 
-check = Check("truncation", "Values and tables that were cut off at a limit.")
+check = Check(
+    "truncation", "Values and tables that were cut off at a limit.", traits=Trait.CHANGES_VALUES
+)
 
 EXPORT_LIMITS = (200, 1000, 65_535, 65_536, 1_048_575, 1_048_576)
 _NATURAL_CEILINGS = (1, 5, 10, 24, 60, 90, 100, 180, 360, 365)
@@ -52,6 +55,7 @@ ROUND_COUNT = check.variant(
     "the profile had more rows.",
     method=f"The count is one of {', '.join(f'{limit:,}' for limit in EXPORT_LIMITS)}.",
     fix="Compare the count with the source's, and check that the extract follows every page.",
+    traits=Trait.BY_ROW_COUNT,
 )
 
 

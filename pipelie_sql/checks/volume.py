@@ -7,6 +7,7 @@ from typing import Any
 
 from pipelie_sql.core.findings import Finding, Note, Severity
 from pipelie_sql.core.phrasing import percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.breakdown import Whereabouts
 from pipelie_sql.series import Incident, Verdict
@@ -20,7 +21,12 @@ from .shared.arrivals import count_column, period, read_arrivals, set_period, vo
 from .shared.locate import CONCENTRATED, facets, segment_of
 from .shared.time_column import Timeline, has_time_column
 
-check = Check("volume", "Days with too few rows, or too many.", has_time_column)
+check = Check(
+    "volume",
+    "Days with too few rows, or too many.",
+    has_time_column,
+    traits=Trait.BY_ARRIVALS | Trait.INCIDENT,
+)
 
 _CRITICAL = " Critical where it is a quarter of the expected rows and still goes on."
 GAP = check.variant(
@@ -30,6 +36,7 @@ GAP = check.variant(
     method="Empty days or hours that chance, closed weekdays, holidays and the feed's usual "
     "pauses do not explain.",
     fix="Find the loads that failed or were skipped, and run them again.",
+    traits=Trait.LOSES_ROWS,
 )
 DROP = check.variant(
     "drop",
@@ -38,6 +45,7 @@ DROP = check.variant(
     "since one." + _CRITICAL,
     method="An EWMA forecasts each day's count, and a CUSUM of its errors finds lasting steps.",
     fix="Look for a source that stopped, a new filter or a join that drops rows, then backfill.",
+    traits=Trait.LOSES_ROWS,
 )
 LEAK = check.variant(
     "leak",
@@ -46,6 +54,7 @@ LEAK = check.variant(
     method="A ramp of at least 7 days under the table's own trend.",
     fix="Look for a join to a table that is no longer refreshed, or a client version that is "
     "spreading and sends nothing.",
+    traits=Trait.LOSES_ROWS,
 )
 SPIKE = check.variant(
     "spike",
@@ -53,6 +62,7 @@ SPIKE = check.variant(
     meaning="Far more rows arrived than expected, as when a load runs twice." + _CRITICAL,
     method="A day 65% over those around it, or a lasting step to about twice the rows.",
     fix="Check for a load that ran twice, a join that fans out, or a backlog that came at once.",
+    traits=Trait.ADDS_ROWS,
 )
 CEILING = check.variant(
     "ceiling",
@@ -60,6 +70,7 @@ CEILING = check.variant(
     meaning="The count stops at a round number, so the rest is being cut off." + _CRITICAL,
     method="A round count that is hit too often for chance, and never passed in between.",
     fix="Look for a LIMIT, a page size or a quota in the extract, then backfill.",
+    traits=Trait.LOSES_ROWS,
 )
 _VARIANTS = {variant.code.partition("/")[2]: variant for variant in check.variants}
 HOLIDAY = check.variant(

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from fnmatch import fnmatchcase
 from typing import Any
 
 from pipelie_sql_dialects.connection import Cost
+from pipelie_sql_dialects.errors import Busy, LimitReached, explained
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
+from .traits import Trait
 from .translated import translated
 
 
@@ -40,7 +42,14 @@ class Finding:
     # The predicate of the bad rows, from which their count, SQL, days and segment all derive.
     # It may hold window functions.
     at_fault: Expr | None = field(default=None, repr=False, compare=False)
-    explained_by: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    variant: "Variant | None" = field(default=None, repr=False, compare=False)  # if it is known
+
+    def has(self, traits: Trait) -> bool:
+        """Whether its variant declares any of these traits."""
+        return bool(self.variant and self.variant.traits & traits)
+
+    def is_a(self, variant: "Variant") -> bool:
+        return self.code == variant.code
 
     @property
     def check(self) -> str:
@@ -67,12 +76,6 @@ class Finding:
         names = ("code", "check", "severity", "column", "fingerprint", "message", "fix")
         names_after = ("evidence", "sql", "since", "until", "segment", "other_table")
         return {name: plain(getattr(self, name)) for name in (*names, *names_after)}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Finding":
-        fields = {k: v for k, v in stored.items() if k not in ("check", "fingerprint")}
-        fields["severity"] = Severity(stored["severity"])
-        return cls(**fields)
 
 
 def qualifier(other_table: str | None, segment: dict[str, Any] | None) -> str:
@@ -106,6 +109,12 @@ class Variant:
     method: str
     fix: str
     explained_by: tuple[str, ...] = ()  # codes that, on the same column, tell the same story
+    retells: tuple[str, ...] = ()  # codes whose story it tells better, on the same column and day
+    traits: Trait = Trait.NONE
+
+    @property
+    def check(self) -> str:
+        return self.code.partition("/")[0]
 
     def found(
         self,
@@ -130,8 +139,16 @@ class Variant:
             fix or self.fix,
             evidence,
             at_fault=at_fault,
-            explained_by=self.explained_by,
+            variant=self,
         )
+
+
+class Cause(Enum):
+    """Why something was not checked."""
+
+    FAILED = auto()
+    CAPPED = auto()  # more time or bytes would check it
+    BUSY = auto()  # the warehouse pushed back, so a later try may check it
 
 
 @dataclass(frozen=True)
@@ -139,7 +156,21 @@ class NotChecked:
     column: str | None
     check: str | None
     reason: str
-    is_capped: bool = field(default=False, compare=False)  # more time or bytes would check it
+    cause: Cause = field(default=Cause.FAILED, compare=False)
+
+    @classmethod
+    def after(
+        cls, error: Exception, column: str | None = None, check: str | None = None
+    ) -> "NotChecked":
+        """What an error left unchecked, in words that are safe to show."""
+        capped = Cause.CAPPED if isinstance(error, LimitReached) else Cause.FAILED
+        return cls(
+            column, check, explained(error), Cause.BUSY if isinstance(error, Busy) else capped
+        )
+
+    @property
+    def is_capped(self) -> bool:
+        return self.cause is Cause.CAPPED
 
     def to_dict(self) -> dict[str, Any]:
         return {"column": self.column, "check": self.check, "reason": self.reason}

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .findings import Finding
+from .traits import Trait
 from .translated import translated
 
 RETURNS_AT = 1.5  # times its accepted size, an accepted finding is shown again
@@ -13,8 +14,6 @@ CHANCE = 9  # three standard deviations, squared
 FEWEST_MORE = 3  # rows
 LEAST_RISE = 0.05  # of a share that is an estimate, and not a count
 
-_LOSSES = ("volume/gap", "volume/drop", "volume/leak", "volume/ceiling")
-_RATIOS = ("cliff/scale", "cliff/length", "drift/scale_shift", "drift/row_count")
 _LISTS = ("labels", "keys", "only_left", "only_right", "retyped")
 
 
@@ -71,18 +70,19 @@ def _odds_rose(share: float, old_share: float, factor: float) -> bool:
 
 def size_of(finding: Finding) -> Size:
     """An incident is sized by its depth, since its rows add up with each day that it lasts."""
-    seen, code = finding.evidence, finding.code
-    if finding.check == "volume":
-        ratio = seen.get("actual", 0) / (seen.get("expected") or 1)
-        return Size(share=round(1 - ratio, 4)) if code in _LOSSES else Size(times=round(ratio, 2))
+    seen = finding.evidence
+    if finding.has(Trait.BY_ARRIVALS) and "expected" in seen:
+        ratio = seen["actual"] / (seen["expected"] or 1)
+        is_spike = finding.has(Trait.ADDS_ROWS)
+        return Size(times=round(ratio, 2)) if is_spike else Size(share=round(1 - ratio, 4))
     before, after = seen.get("before"), seen.get("after")
     if isinstance(before, int | float) and isinstance(after, int | float):
-        if code in _RATIOS:
+        if finding.has(Trait.AS_RATIO):
             low, high = sorted((abs(before), abs(after)))
             return Size(times=float(f"{high / low:.3g}") if low else None)
-        if finding.check in ("cliff", "payload") and max(before, after) <= 1:
+        if finding.has(Trait.STEP):
             return Size(share=round(abs(after - before), 4))
-    if finding.check in ("cliff", "payload") or code == "freshness/stale":
+    if finding.has(Trait.INCIDENT):
         return Size()
     rows = seen.get("rows") or None
     times = sum(len(seen.get(name, ())) for name in _LISTS) or None

@@ -10,7 +10,7 @@ from pipelie_sql.checks.registry import audit_checks
 from pipelie_sql.checks.shared import time_column
 from pipelie_sql.checks.shared.arrivals import check_options
 from pipelie_sql.checks.shared.typed_text import typed_columns
-from pipelie_sql.core.findings import Finding, NotChecked, Note, Report
+from pipelie_sql.core.findings import Cause, Finding, NotChecked, Note, Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Measure, Scope
@@ -85,14 +85,14 @@ def within_caps(
         try:
             table, left_out = connection.affordable(table)
             if left_out:
-                report.not_checked.append(NotChecked(None, None, left_out, is_capped=True))
+                report.not_checked.append(NotChecked(None, None, left_out, Cause.CAPPED))
             known = len(report.not_checked)
             read(table)
             cut = {gap.check for gap in report.not_checked[known:] if gap.column is None}
             ran = [] if None in cut else report.checks_run  # not even the first pass ended
             report.checks_run = [name for name in ran if name not in cut]
         except Stopped as error:
-            report.not_checked.append(NotChecked(None, None, str(error), is_capped=True))
+            report.not_checked.append(NotChecked.after(error))
 
 
 @dataclass

@@ -74,7 +74,7 @@ class Executor:
             except StopIteration:
                 pass
             except Stopped as error:
-                outcomes.append(NotChecked(None, task.check, str(error), is_capped=True))
+                outcomes.append(NotChecked.after(error, check=task.check))
             except StatementError as error:
                 outcomes.append(NotChecked(task.column, task.check, str(error)))
         return blocked

@@ -8,13 +8,13 @@ from typing import Any
 
 from pipelie_sql.core.findings import Finding, Report, Severity, may_be_same_segment, qualifier
 from pipelie_sql.core.size import RETURNS_AT, Size, size_of
+from pipelie_sql.core.traits import Trait
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
 from .files import damaged, entry_names, read_json, tables_in, update_table
 
 DEFAULT = Path("pipelie-sql-baseline.json")
-_INCIDENTS = ("volume/", "freshness/stale", "cliff/", "payload/")
 _THROUGH, _BEGUN_BY = " through ", " begun by "
 
 
@@ -182,6 +182,6 @@ def _from_pandas_tool(content: Mapping[str, Sequence[str]]) -> list[Acceptance]:
 
 def _days(finding: Finding, today: date) -> str:
     """An incident is accepted with its days, so that the next one shows."""
-    if not (finding.since and finding.code.startswith(_INCIDENTS)):
+    if not (finding.since and finding.has(Trait.INCIDENT)):
         return ""
     return _THROUGH + finding.until if finding.until else f"{_BEGUN_BY}{today}"

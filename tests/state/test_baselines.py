@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 import pipelie_sql
 from pipelie_sql import Finding, PipelieError, Severity
+from pipelie_sql.checks.volume import GAP
 from pipelie_sql.state.baseline import Baseline
 from tests.tables import alarms, clean, planted
 
@@ -118,7 +120,7 @@ def test_an_accepted_finding_does_not_explain_away_a_new_one(duckdb):
 
 def test_an_accepted_incident_does_not_hide_the_next():
     def gap(since, until):
-        return Finding("volume/gap", Severity.WARNING, "day", "", "", since=since, until=until)
+        return replace(GAP.found("day", ""), since=since, until=until)
 
     accept("t", [gap("2026-10-03", "2026-10-04")])
     accepted = Baseline(None).of("t")

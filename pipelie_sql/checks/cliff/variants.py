@@ -1,11 +1,17 @@
 """The kinds of cliff."""
 
 from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.traits import Trait
 
 from ..base import Check
 from ..shared.time_column import has_time_column
 
-check = Check("cliff", "Columns that changed from one day to the next.", has_time_column)
+check = Check(
+    "cliff",
+    "Columns that changed from one day to the next.",
+    has_time_column,
+    traits=Trait.INCIDENT | Trait.STEP,
+)
 
 _STEP = "A step from one day to the next, not a slope, of at least {} and 6 standard errors."
 _RELOAD = "Then reload from the first bad day."
@@ -14,6 +20,7 @@ _SPOILT = (
     *("placeholders/text", "placeholders/sentinel_number", "parse_carnage/mixed_formats"),
     *("payload/key_new", "payload/key_gone", "payload/type_changed"),
 )
+_RELABELLED = ("drift/distribution", "drift/categories_new", "drift/categories_lost")
 
 NULLS = check.variant(
     "nulls",
@@ -22,6 +29,8 @@ NULLS = check.variant(
     method="Exact counts per day. " + _STEP.format("8 points"),
     fix=f"Look for a renamed source field or a join that stopped matching. {_RELOAD}",
     explained_by=("duplicate_rows/key_null",),
+    retells=("drift/nulls_rose",),
+    traits=Trait.EMPTIES | Trait.OF_NULLS,
 )
 EMPTY = check.variant(
     "empty",
@@ -29,6 +38,8 @@ EMPTY = check.variant(
     meaning="The share of empty or blank text jumped, which no test for NULL sees." + _EMPTIED,
     method=_STEP.format("10 points"),
     fix=f"Find what began to send empty text, and store NULL for what is unknown. {_RELOAD}",
+    retells=("placeholders/text", *_RELABELLED),
+    traits=Trait.EMPTIES,
 )
 DISTINCT = check.variant(
     "distinct",
@@ -37,6 +48,8 @@ DISTINCT = check.variant(
     method=_STEP.format("2.5 times"),
     fix=f"Look for a default that replaced real input, or a change of format. {_RELOAD}",
     explained_by=_SPOILT,
+    retells=("degenerate/near_constant", "drift/became_constant", *_RELABELLED),
+    traits=Trait.CHANGES_VALUES | Trait.OF_MIX | Trait.AS_RATIO,
 )
 LENGTH = check.variant(
     "length",
@@ -45,6 +58,8 @@ LENGTH = check.variant(
     method=_STEP.format("a fifth"),
     fix=f"Look for a narrower field upstream, or a change of format. {_RELOAD}",
     explained_by=_SPOILT,
+    retells=("truncation/text_length",),
+    traits=Trait.CHANGES_VALUES | Trait.AS_RATIO,
 )
 SCALE = check.variant(
     "scale",
@@ -54,6 +69,8 @@ SCALE = check.variant(
     method="The geometric mean of each day. " + _STEP.format("1.5 times"),
     fix=f"Convert the new values to the old unit. {_RELOAD}",
     explained_by=_SPOILT,
+    retells=("drift/scale_shift", "drift/distribution"),
+    traits=Trait.CHANGES_VALUES | Trait.OF_LEVEL | Trait.AS_RATIO,
 )
 CATEGORY = check.variant(
     "category",
@@ -65,6 +82,8 @@ CATEGORY = check.variant(
         *_SPOILT,
         *(f"vocabulary_collisions/{v}" for v in ("punctuation", "abbreviation", "spelling")),
     ),
+    retells=("vocabulary_collisions/synonym", *_RELABELLED),
+    traits=Trait.CHANGES_VALUES | Trait.OF_MIX,
 )
 HOLLOW_ROWS = check.variant(
     "hollow_rows",
@@ -74,14 +93,3 @@ HOLLOW_ROWS = check.variant(
     method="Exact counts per day. " + _STEP.format("2 points"),
     fix=f"Look for a parser that swallows its errors, or a payload that moved. {_RELOAD}",
 )
-
-# Findings of other checks that a cliff on the same column and day tells better.
-_RELABELLED = ("drift/distribution", "drift/categories_new", "drift/categories_lost")
-RETELLS = {
-    NULLS.code: ("drift/nulls_rose",),
-    EMPTY.code: ("placeholders/text", *_RELABELLED),
-    DISTINCT.code: ("degenerate/near_constant", "drift/became_constant", *_RELABELLED),
-    LENGTH.code: ("truncation/text_length",),
-    SCALE.code: ("drift/scale_shift", "drift/distribution"),
-    CATEGORY.code: ("vocabulary_collisions/synonym", *_RELABELLED),
-}

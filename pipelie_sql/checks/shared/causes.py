@@ -1,12 +1,15 @@
 """One cause gives one finding."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.traits import Trait
 
-from ..cliff.variants import RETELLS
+from ..cliff.variants import HOLLOW_ROWS
+
+SAME_ONSET = 2  # days by which two checks may date one change apart
 
 
 def one_per_cause(findings: Sequence[Finding]) -> list[Finding]:
@@ -15,28 +18,17 @@ def one_per_cause(findings: Sequence[Finding]) -> list[Finding]:
         findings, key=lambda f: (-f.severity.weight, -f.evidence.get("share", 0), f.fingerprint)
     )
     kept: list[Finding] = []
-    alike: dict[str, list[Finding]] = defaultdict(list)  # by fingerprint
+    by_column: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in worst_first:
-        if not any(finding.may_be(other) for other in alike[finding.fingerprint]):
-            alike[finding.fingerprint].append(finding)
+        if not any(map(finding.may_be, by_column[finding.column])):
+            by_column[finding.column].append(finding)
             kept.append(finding)
 
     def is_explained(finding: Finding) -> bool:
-        def alongside(codes: Iterable[str]) -> list[Finding]:
-            names = (code if ":" in code else f"{code}:{finding.column or '*'}" for code in codes)
-            others = (other for name in names for other in alike[name])
-            return [other for other in others if _may_share_cause(finding, other)]
+        near = (*by_column[finding.column], *(by_column[None] if finding.column else ()))
+        return any(_explains(other, finding) and _may_share_cause(finding, other) for other in near)
 
-        cliffs = (code for code, retold in RETELLS.items() if finding.code in retold)
-        least = max(finding.severity.weight, Severity.WARNING.weight)
-        return any(
-            cause.severity.weight >= least for cause in alongside((*finding.explained_by, *cliffs))
-        ) or any(
-            retold.severity.weight > finding.severity.weight
-            for retold in alongside(RETELLS.get(finding.code, ()))
-        )
-
-    causes = [f for f in kept if f.check == "volume" or f.code == "cliff/hollow_rows"]
+    causes = [f for f in kept if f.has(Trait.BY_ARRIVALS) or f.is_a(HOLLOW_ROWS)]
     return [
         finding
         for finding in kept
@@ -44,24 +36,37 @@ def one_per_cause(findings: Sequence[Finding]) -> list[Finding]:
     ]
 
 
+def _explains(cause: Finding, finding: Finding) -> bool:
+    """Whether the variants say so, and the cause is severe enough to stand for the finding."""
+    if not (cause.variant and finding.variant):
+        return False
+    is_beside = cause.column == finding.column
+    if is_beside and cause.code in finding.variant.retells:
+        return cause.severity.weight > finding.severity.weight
+    names = (cause.fingerprint, cause.code) if is_beside else (cause.fingerprint,)
+    is_declared = any(name in finding.variant.explained_by for name in names)
+    is_retold = is_beside and finding.code in cause.variant.retells
+    least = max(finding.severity.weight, Severity.WARNING.weight)
+    return (is_declared or is_retold) and cause.severity.weight >= least
+
+
 def _follows(finding: Finding, cause: Finding) -> bool:
     """Whether a change in one column is the echo of a change in whole rows."""
-    if cause.code == "cliff/hollow_rows":
-        return finding.code == "drift/nulls_rose" and finding.since == cause.since
-    is_mix = finding.code in ("cliff/category", "cliff/distinct")
-    return is_mix and finding.column in (cause.segment or ()) and _may_share_cause(finding, cause)
+    if cause.is_a(HOLLOW_ROWS):
+        is_drift = finding.has(Trait.OF_NULLS) and finding.has(Trait.BY_REFERENCE)
+        return is_drift and finding.since == cause.since
+    is_in_segment = finding.has(Trait.OF_MIX) and finding.column in (cause.segment or ())
+    return is_in_segment and _may_share_cause(finding, cause)
 
 
 def _may_share_cause(first: Finding, second: Finding) -> bool:
     """A cliff has a first day, so a fault that began on another has another cause."""
     if first.other_table != second.other_table:
         return False
-    checks = {first.check, second.check}
-    if "cliff" not in checks or "drift" in checks:
+    both = (first, second)
+    if not any(f.check == HOLLOW_ROWS.check for f in both):
         return True
-    if not (first.since and second.since):
-        return False
-    return (
-        abs((date.fromisoformat(first.since[:10]) - date.fromisoformat(second.since[:10])).days)
-        <= 2
-    )
+    if any(f.has(Trait.BY_REFERENCE) for f in both):
+        return True
+    days = [date.fromisoformat(f.since[:10]) for f in both if f.since]
+    return len(days) == len(both) and abs((days[0] - days[1]).days) <= SAME_ONSET

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from pipelie_sql.core.findings import Finding, Note, Severity, Variant
 from pipelie_sql.core.phrasing import counted, listed
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import SHARED_BY_ROWS
 from pipelie_sql.measures.text import WORDS, Text, TextSurvey, is_present, is_wordy, loosely
 from pipelie_sql_dialects import sql
@@ -17,7 +18,9 @@ from ..parse_carnage import date_formats
 from . import grouping
 from .stand_ins import stand_ins
 
-check = Check("vocabulary_collisions", "One category under several labels.")
+check = Check(
+    "vocabulary_collisions", "One category under several labels.", traits=Trait.CHANGES_VALUES
+)
 
 _FIX = "Map the variants to one label before grouping, or every figure by this column is split."
 

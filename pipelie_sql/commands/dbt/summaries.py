@@ -11,7 +11,8 @@ from typing import Any
 
 import sqlglot
 
-from pipelie_sql.core.findings import Finding, NotChecked, Report
+from pipelie_sql.checks.registry import stored_finding
+from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql_dialects.connection import Cost
 from pipelie_sql_dialects.errors import PipelieError
 
@@ -52,7 +53,7 @@ def _lines(file: Path, invocation_id: str) -> Iterator[tuple[str, str]]:
 
 def failed_report(table: str, summary: Summary, node: Node, dialect: str) -> Report:
     """Of a model that the hook stopped. Once that is rolled back, only its query has the rows."""
-    findings = list(map(Finding.from_dict, summary["findings"] + summary["accepted"]))
+    findings = list(map(stored_finding, summary["findings"] + summary["accepted"]))
     note = "Stopped by the hook, with the bad data live"
     if summary["rolled_back"]:
         note, query = "Stopped by the hook, and rolled back", _query(node, dialect)

@@ -92,7 +92,7 @@ class Judge:
             earlier = self.target.table if is_staged else self._rows_before(order)
             known, before = self._examine(self.target.connection, earlier, None, share=0.5)
         except Stopped as error:
-            gap = NotChecked(None, None, str(error), is_capped=True)
+            gap = NotChecked.after(error)
             return Judgement(
                 Report(str(self.target.table.name), not_checked=[gap], cost=self._meter.cost)
             )

@@ -16,7 +16,7 @@ from pipelie_sql.measures.faults import identity
 from pipelie_sql.measures.pairs import Match, namesakes
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import is_spelt_alike
-from pipelie_sql_dialects.errors import LimitReached, StatementError, Stopped
+from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
@@ -45,9 +45,7 @@ class Repeats:
             yield from self._look()
         except (Stopped, StatementError) as error:
             reason = f"its rows could not be looked up in the rows before it: {error}"
-            yield NotChecked(
-                None, duplicate_rows.check.name, reason, isinstance(error, LimitReached)
-            )
+            yield NotChecked(None, duplicate_rows.check.name, reason)
 
     def _look(self) -> Iterator[Outcome]:
         table, key = self.subject.table, self._key

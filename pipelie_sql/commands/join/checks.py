@@ -10,6 +10,7 @@ from sqlglot import exp
 from pipelie_sql.checks.base import Check, Steps
 from pipelie_sql.core.findings import Finding, NotChecked, Note, Severity, Variant
 from pipelie_sql.core.phrasing import counted, listed, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Query, nested
 from pipelie_sql.measures.pairs import (
     Match,
@@ -40,6 +41,7 @@ MATCH_RATE = check.variant(
     method="Left rows whose key is on the right, over all left rows, against --min-match. A NULL "
     "key matches nothing, and a row with many partners counts once.",
     fix="Load the keys that the right table lacks, or lower --min-match if the gap is expected.",
+    traits=Trait.LOSES_ROWS,
 )
 FAN_OUT = check.variant(
     "fan_out",
@@ -48,6 +50,7 @@ FAN_OUT = check.variant(
     method="Left rows whose key is on more than one right row. Repeats on the left are normal, "
     "and so are those on the right that no left row uses.",
     fix="Keep one right row per key, or join on more columns. Pass --many if it is intended.",
+    traits=Trait.ADDS_ROWS,
 )
 KEY_FORMAT = check.variant(
     "key_format",
@@ -64,6 +67,7 @@ NULL_KEYS = check.variant(
     meaning="Left rows have a NULL key, which matches nothing, not even another NULL.",
     method="Left rows where any column of the key is NULL.",
     fix="Fill the key upstream, or use a left join and handle these rows.",
+    traits=Trait.EMPTIES,
 )
 MATCH_RATE_FELL = check.variant(
     "match_rate_fell",
@@ -71,6 +75,7 @@ MATCH_RATE_FELL = check.variant(
     meaning="Fewer left rows find a partner than when the snapshot was taken.",
     method="The match rate fell by 2 points or more, and by 3 standard errors.",
     fix="See whether the right table is late or a key changed. If it is expected, --snapshot.",
+    traits=Trait.LOSES_ROWS | Trait.BY_REFERENCE,
 )
 
 _SUMMARY = """

@@ -9,16 +9,13 @@ import sqlalchemy as sa
 
 from pipelie_sql.checks.shared.arrivals import chart
 from pipelie_sql.core.findings import Finding
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.state.history import queries
 from pipelie_sql.state.history.queries import Documents, Episode, Run
 from pipelie_sql.state.history.schema import runs, tables
 from pipelie_sql.state.history.thinning import DOCUMENTS_KEPT, RUNS_KEPT
 
 Chart = dict[str, Any]
-_OF_ARRIVALS = ("volume/", "freshness/stale")
-_OF_ROW_COUNT = ("drift/row_count", "degenerate/empty_table")
-_OF_NULLS = ("cliff/nulls", "drift/nulls_rose", "degenerate/all_null")
-_OF_SIZE = ("cliff/scale", "drift/scale_shift", "drift/distribution")
 
 
 class Trends:
@@ -50,19 +47,19 @@ class Trends:
     def of(self, episode: Episode) -> Chart | None:
         """The stored figure that shows this finding best."""
         finding, column = episode.finding, episode.finding.column
-        if finding.code.startswith(_OF_ARRIVALS):
+        if finding.has(Trait.BY_ARRIVALS):
             read = episode.resolved_run_id or self.last.read_run_id
             stored = queries.documents_of(self.db, read) if read else None
             return (stored and stored.series) or self.rows()
         if own := queries.chart_of(self.db, episode):
             return dict(own)
-        if finding.code in _OF_ROW_COUNT:
+        if finding.has(Trait.BY_ROW_COUNT):
             return self.rows()
-        if finding.code in _OF_NULLS:
+        if finding.has(Trait.OF_NULLS):
             title = f"Share of {column} that is NULL, in the whole table"
             return self._stored(title, _of_column(column, lambda c: c.nulls), is_share=True)
         median = _of_column(column, lambda c: c.quantiles.get(0.5))
-        if finding.code in _OF_SIZE and (drawn := self._stored(f"Median of {column}", median)):
+        if finding.has(Trait.OF_LEVEL) and (drawn := self._stored(f"Median of {column}", median)):
             return drawn
         if "rows" in finding.evidence:
             return self._stored("Rows reported at fault", lambda d: _at_fault(finding, d.report))

@@ -13,7 +13,7 @@ from pipelie_sql.engine.audit import Progress
 from pipelie_sql.engine.meter import Meter
 from pipelie_sql.state.history import History, queries
 from pipelie_sql.state.history.thinning import thin
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, explained
+from pipelie_sql_dialects.errors import PipelieError
 
 from .alerting import deliver
 from .pacing import Allowance, Budget, Pace
@@ -135,7 +135,7 @@ class _Runner:
                 reader = Reader(watcher, turn.target, turn.options, meter, self._heed_stop)
                 outcome = visit(reader, self.warehouse, memories, self.request.full)
         except Exception as error:
-            gap = NotChecked(None, None, explained(error), isinstance(error, LimitReached))
+            gap = NotChecked.after(error)
             outcome = Visit(Report(str(turn.target.name), not_checked=[gap]))
         outcome.report.cost = meter.cost
         return outcome

@@ -5,10 +5,12 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from pipelie_sql.checks.freshness import STALE, stale_finding
+from pipelie_sql.checks.registry import stored_finding
 from pipelie_sql.checks.shared.arrivals import judge_counts, volume_chart
 from pipelie_sql.checks.volume import volume_findings
 from pipelie_sql.core.findings import Finding, Report, plain
 from pipelie_sql.core.options import Options
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql.series import Verdict
 from pipelie_sql.series.calendar import wall_clock
@@ -21,21 +23,15 @@ DAYS_BEFORE = 60  # enough of a sound past to tell a loss by
 
 
 def pack_findings(findings: list[Finding]) -> list[Json]:
-    return [f.to_dict() | {"explained_by": list(f.explained_by)} for f in findings]
+    return [finding.to_dict() for finding in findings]
 
 
 def unpack_findings(packed: list[Json]) -> list[Finding]:
-    return [
-        Finding.from_dict(
-            f | {"explained_by": tuple(f["explained_by"]), "evidence": {**f["evidence"]}}
-        )
-        for f in packed
-    ]
+    return list(map(stored_finding, packed))
 
 
 def is_about_arrivals(finding: Finding) -> bool:
-    """Whether it follows from the rows per day and the date alone."""
-    return finding.check == "volume" or finding.code == STALE.code
+    return finding.has(Trait.BY_ARRIVALS)
 
 
 @dataclass

@@ -6,34 +6,13 @@ from functools import cache
 
 import sqlalchemy as sa
 
+from pipelie_sql.commands.sweep.checks import NOT_CHECKED
 from pipelie_sql.core.findings import Finding
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.state.history import queries
 from pipelie_sql.state.history.queries import Episode
 
 SLACK = timedelta(days=2)  # between the days of a fault and of its echo
-
-# One fault can show under several codes. A prefix stands for all of a check's variants.
-_LOST_ROWS = (
-    *("volume/gap", "volume/drop", "volume/leak", "volume/ceiling", "freshness/stale"),
-    *("degenerate/empty_table", "drift/row_count", "sweep/table_vanished", "join/match_rate"),
-)
-_EXTRA_ROWS = (
-    *("volume/spike", "drift/row_count", "join/fan_out", "contract/unique"),
-    *("duplicate_rows/exact", "duplicate_rows/reloaded", "duplicate_rows/key_not_unique"),
-    "duplicate_rows/already_loaded",
-)
-_EMPTIED = (
-    *("degenerate/all_null", "drift/nulls_rose", "drift/column_missing", "placeholders/"),
-    *("cliff/nulls", "cliff/empty", "contract/presence", "contract/emptiness"),
-    *("duplicate_rows/key_null", "freshness/null_time", "join/null_keys"),
-)
-_MOVED = (
-    *("cliff/scale", "cliff/category", "cliff/distinct", "cliff/length", "truncation/"),
-    *("drift/scale_shift", "drift/distribution", "drift/sign_change", "drift/categories"),
-    *("drift/became_constant", "degenerate/constant", "degenerate/near_constant"),
-    *("contract/values", "contract/range", "impossible_values/", "vocabulary_collisions/"),
-)
-_BROKEN = ("sweep/", "drift/column_missing", "drift/dtype_changed")
 
 
 class Upstream:
@@ -81,16 +60,16 @@ def is_same_fault(earlier: Episode, later: Episode) -> bool:
 
 
 def _explains(cause: Finding, echo: Finding, upstream_columns: set[str]) -> bool:
-    def both(codes: tuple[str, ...]) -> bool:
-        return cause.code.startswith(codes) and echo.code.startswith(codes)
+    def both(effect: Trait) -> bool:
+        return cause.has(effect) and echo.has(effect)
 
-    if echo.code == "sweep/not_checked":
-        return cause.code.startswith(_BROKEN)
+    if echo.is_a(NOT_CHECKED):
+        return cause.has(Trait.BREAKS_READERS)
     if not _overlap(cause, echo):
         return False
-    if both(_LOST_ROWS) or both(_EXTRA_ROWS):
+    if both(Trait.LOSES_ROWS) or both(Trait.ADDS_ROWS):
         return True
-    is_alike = cause.code == echo.code or both(_EMPTIED) or both(_MOVED)
+    is_alike = cause.code == echo.code or both(Trait.EMPTIES) or both(Trait.CHANGES_VALUES)
     return is_alike and (
         bool(upstream_columns & _columns(cause)) or cause.column is echo.column is None
     )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from pipelie_sql.checks.registry import stored_finding
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.errors import PipelieError
@@ -119,7 +120,7 @@ def episodes(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Epi
             row.id,
             row.name,
             row.owner,
-            Finding.from_dict(row.finding),
+            stored_finding(row.finding),
             Severity(row.severity),
             row.first_run_id,
             row.at,

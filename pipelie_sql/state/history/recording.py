@@ -8,9 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from pipelie_sql.checks.degenerate import EMPTY_TABLE
-from pipelie_sql.commands.sweep import checks as sweep
+from pipelie_sql.checks.registry import stored_finding
 from pipelie_sql.core.findings import Finding, Report, Severity
 from pipelie_sql.core.size import ALERTS_AT, Size, size_of
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
 
 from ..profiles import profile_to_dict
@@ -92,7 +93,7 @@ def _follow_findings(db: sa.Connection, table_id: int, run_id: int, run: NewRun)
     """Open what is new, update what goes on, and end what was looked for and is gone."""
     new = [f for f in (*run.report.findings, *run.remarks) if f.severity is not Severity.INFO]
     rows = db.execute(_OPEN_FINDINGS, {"table": table_id}).all()
-    stored = {row.id: Finding.from_dict(row.finding) for row in rows}
+    stored = {row.id: stored_finding(row.finding) for row in rows}
     identities = {finding.identity for finding in new}
     for known in sorted(rows, key=lambda row: stored[row.id].identity not in identities):
         before = stored[known.id]
@@ -130,7 +131,7 @@ def _changes(known: sa.Row[Any], finding: Finding, run_id: int, run: NewRun) -> 
     if chart := run.charts.get(finding.fingerprint):
         change["chart"] = chart
     if known.size is None:
-        change["size"] = size_of(Finding.from_dict(known.finding)).to_dict()
+        change["size"] = size_of(stored_finding(known.finding)).to_dict()
     size, worst = size_of(finding), Size.from_dict(change.get("size", known.size))
     if is_graver := finding.severity.weight > Severity(known.severity).weight:
         change["severity"] = finding.severity.value
@@ -148,13 +149,13 @@ def _ending(finding: Finding, run: NewRun) -> Ending | None:
     if run.ending is not Ending.REPAIRED:
         return run.ending
     is_there = any(other.may_be(finding) for other in (*run.report.findings, *run.lapsed))
-    is_unwatched = finding.check not in (*run.report.checks_run, sweep.check.name)
+    is_unwatched = not (finding.check in run.report.checks_run or finding.has(Trait.BY_CATALOG))
     return Ending.LAPSED if is_there or is_unwatched or _is_dropped(finding, run) else run.ending
 
 
 def _is_dropped(finding: Finding, run: NewRun) -> bool:
     """Whether its column has left the table, which repairs nothing."""
-    if not (run.profile and finding.column) or finding.check in (sweep.check.name, "contract"):
+    if not (run.profile and finding.column) or finding.has(Trait.BY_CATALOG):
         return False
     names = (finding.column, *finding.column.split(", "), finding.column.partition(".")[0])
     return run.profile.columns.keys().isdisjoint(names)
@@ -175,8 +176,8 @@ def begins_after(finding: Finding, known: dict[str, Any], last_seen: datetime) -
 
 
 def _was_looked_for(finding: Finding, run: NewRun) -> bool:
-    if any(f.code == EMPTY_TABLE.code for f in run.report.findings):  # no rows, so no faults
-        return finding.check == sweep.check.name
+    if any(f.is_a(EMPTY_TABLE) for f in run.report.findings):  # no rows, so no faults
+        return finding.has(Trait.BY_CATALOG)
     if not run.is_whole and finding.check not in run.report.checks_run:
         return False
     columns = (None, finding.column, *(finding.column or "").split(", "))

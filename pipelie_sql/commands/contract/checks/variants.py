@@ -2,6 +2,7 @@
 
 from pipelie_sql.checks.base import Check
 from pipelie_sql.core.findings import Severity
+from pipelie_sql.core.traits import Trait
 
 check = Check("contract", "Breaches of the table's contract.", applies=lambda subject: True)
 _IF_MEANT = "If the change is meant, change the contract."
@@ -13,6 +14,7 @@ PRESENCE = check.variant(
     "allows.",
     method="The catalog, and an exact count of NULLs.",
     fix=f"Look for a renamed source field or a join that stopped matching. {_IF_MEANT}",
+    traits=Trait.EMPTIES,
 )
 EMPTINESS = check.variant(
     "emptiness",
@@ -21,6 +23,7 @@ EMPTINESS = check.variant(
     "for a field it cannot find. With no column named, there are no rows.",
     method="An exact count of blank text, and of the values that the contract calls missing.",
     fix=f"Look for a renamed source field that the loader fills with a default. {_IF_MEANT}",
+    traits=Trait.EMPTIES,
 )
 TYPE = check.variant(
     "type",
@@ -42,6 +45,7 @@ VALUES = check.variant(
     meaning="Values lie outside the contract's closed set.",
     method="An exact count. Text is compared exactly.",
     fix=f"Map the new values to known ones. {_IF_MEANT}",
+    traits=Trait.CHANGES_VALUES,
 )
 RANGE = check.variant(
     "range",
@@ -50,6 +54,7 @@ RANGE = check.variant(
     "number of rows does.",
     method="An exact count. NaN and the infinities lie outside every range.",
     fix=f"Look for a changed unit, a sentinel or a partial load. {_IF_MEANT}",
+    traits=Trait.CHANGES_VALUES,
 )
 UNIQUE = check.variant(
     "unique",
@@ -58,6 +63,7 @@ UNIQUE = check.variant(
     method="A screen by hash, then an exact count. In a key NULL equals NULL; in a column that "
     "is only unique, NULLs are left out.",
     fix=f"Find the load that ran twice or the join that fans out. {_IF_MEANT}",
+    traits=Trait.ADDS_ROWS,
 )
 UNKNOWN = check.variant(
     "unknown",
