@@ -8,7 +8,7 @@ from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.phrasing import listed, percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.payload import BEGINS, Key, Payloads, PayloadSurvey, has_key, is_document
-from pipelie_sql.series.steps import Reading, Step, find_step
+from pipelie_sql.series.steps import DayValue, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
@@ -55,7 +55,7 @@ TYPE_CHANGED = check.variant(
 class Change(NamedTuple):
     key: Key
     step: Step
-    readings: list[Reading]
+    readings: list[DayValue]
     new_type: str | None = None
 
     @property
@@ -75,8 +75,8 @@ def keys(subject: Subject, column: Column) -> Steps:
         yield dated(finding, change.step, change.readings, subject, timeline, title)
 
 
-def _shares(counts: Mapping[date, int], totals: Mapping[date, int]) -> list[Reading]:
-    return [Reading(day, min(counts.get(day, 0) / n, 1), n) for day, n in totals.items() if n]
+def _shares(counts: Mapping[date, int], totals: Mapping[date, int]) -> list[DayValue]:
+    return [DayValue(day, min(counts.get(day, 0) / n, 1), n) for day, n in totals.items() if n]
 
 
 def _changes(payloads: Payloads) -> tuple[list[Change], list[Change], list[Change]]:

@@ -18,7 +18,7 @@ HABIT = 3  # this many short steps are a rhythm, such as a monthly billing run
 Recovery = Literal["full", "partial"]
 
 
-class Reading(NamedTuple):
+class DayValue(NamedTuple):
     day: date
     value: float
     rows: float  # behind the value
@@ -43,7 +43,7 @@ class Step:
         edges = ([s.since, *([s.until] if s.until else [])] for s in (self, other))
         return any(abs((ours - theirs).days) <= 2 for ours, theirs in product(*edges))
 
-    def measured_on(self, readings: Sequence[Reading]) -> "Step":
+    def measured_on(self, readings: Sequence[DayValue]) -> "Step":
         """The same days, with the levels of another series."""
         last = self.until or date.max
         before = [r.value for r in readings if r.day < self.since][-NEARBY:]
@@ -58,7 +58,10 @@ class Step:
 
 
 def find_step(
-    readings: Sequence[Reading], least: float, signs: Iterable[int] = (1, -1), is_share: bool = True
+    readings: Sequence[DayValue],
+    least: float,
+    signs: Iterable[int] = (1, -1),
+    is_share: bool = True,
 ) -> Step | None:
     """The latest step of at least `least`, upwards for the sign 1 and downwards for -1."""
     values = [reading.value for reading in readings]
@@ -88,7 +91,7 @@ def _remains(step: Step, of: Step) -> bool:
     )
 
 
-def _with_repair(step: Step, readings: Sequence[Reading], least: float, is_share: bool) -> Step:
+def _with_repair(step: Step, readings: Sequence[DayValue], least: float, is_share: bool) -> Step:
     """A step that seems to go on may have been repaired by less than half."""
     bad = [reading for reading in readings if reading.day >= step.since]
     if step.until or len(bad) <= FEWEST_BEFORE:
@@ -119,7 +122,7 @@ def _last(steps: Sequence[Step]) -> Step | None:
     return max(steps, key=lambda step: step.since, default=None)
 
 
-def _without_weekdays(readings: Sequence[Reading]) -> list[float]:
+def _without_weekdays(readings: Sequence[DayValue]) -> list[float]:
     """Each value less its weekday's usual distance from the week around it."""
     values = [reading.value for reading in readings]
     gaps: list[list[float]] = [[] for _ in range(7)]
@@ -134,7 +137,7 @@ class _Series:
     """Readings turned so that the step sought is a rise."""
 
     def __init__(
-        self, readings: Sequence[Reading], adjusted: Sequence[float], sign: int, is_share: bool
+        self, readings: Sequence[DayValue], adjusted: Sequence[float], sign: int, is_share: bool
     ) -> None:
         self.readings, self.adjusted, self.sign, self.is_share = readings, adjusted, sign, is_share
         self.x = [sign * value for value in adjusted]

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelie_sql.series.steps import Reading, find_step
+from pipelie_sql.series.steps import DayValue, find_step
 
 START = date(2026, 1, 5)
 
@@ -12,7 +12,7 @@ START = date(2026, 1, 5)
 def shares(levels, rows, seed):
     draw = random.Random(seed)
     return [
-        Reading(START + timedelta(at), sum(draw.random() < p for _ in range(rows)) / rows, rows)
+        DayValue(START + timedelta(at), sum(draw.random() < p for _ in range(rows)) / rows, rows)
         for at, p in enumerate(levels)
     ]
 
@@ -44,6 +44,6 @@ def test_a_repair_by_less_than_half_is_partial():
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 10**6)), max_size=40))
 def test_any_series_gets_an_answer_within_its_days(pairs):
-    readings = [Reading(START + timedelta(at), *pair) for at, pair in enumerate(pairs)]
+    readings = [DayValue(START + timedelta(at), *pair) for at, pair in enumerate(pairs)]
     step = find_step(readings, 0.02)
     assert step is None or START < step.since <= (step.until or readings[-1].day)

@@ -12,7 +12,7 @@ from pipelie_sql.measures.base import Asking, Measure
 from pipelie_sql.measures.clock import Clock
 from pipelie_sql.measures.days import DaySurvey
 from pipelie_sql.measures.text import TextSurvey
-from pipelie_sql.series.steps import Reading, Step, find_step
+from pipelie_sql.series.steps import DayValue, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
@@ -105,11 +105,11 @@ def _emptied(
     hollow = clock.dated((yield from aggregates.rows_where(is_hollow, clock.by_day)))
     found = list(_hollow_rows(is_hollow, hollow, totals))
     content = _content(subject, clock) if found else []
-    nulls: dict[Column, list[Reading]] = {}
+    nulls: dict[Column, list[DayValue]] = {}
     for column in subject.table.fields:
         filled = clock.dated((yield from aggregates.filled(column, clock.by_day)))
         rows = {day: n - hollow[day] * (column in content) for day, n in totals.items()}
-        nulls[column] = [Reading(day, 1 - filled[day] / n, n) for day, n in rows.items() if n]
+        nulls[column] = [DayValue(day, 1 - filled[day] / n, n) for day, n in rows.items() if n]
 
     replacements: dict[Column, list[Step]] = {}
     for column, readings in nulls.items():
@@ -146,7 +146,7 @@ def _emptied(
 def _hollow_rows(
     is_hollow: Expr, hollow: Mapping[date, int], totals: Mapping[date, int]
 ) -> Iterator[Cliff]:
-    readings = [Reading(day, hollow[day] / rows, rows) for day, rows in totals.items()]
+    readings = [DayValue(day, hollow[day] / rows, rows) for day, rows in totals.items()]
     if step := find_step(readings, 0.02, [1]):
         message = (
             f"Rows with nothing but a key and a time went from {percent(step.before)} to "
@@ -158,12 +158,12 @@ def _hollow_rows(
 
 
 def _replacement(
-    column: Column, step: Step, nulls: Mapping[Column, list[Reading]]
+    column: Column, step: Step, nulls: Mapping[Column, list[DayValue]]
 ) -> Column | None:
     """The column that filled by about as much on the same day; the most alike, if several did."""
     from difflib import SequenceMatcher
 
-    def fills(readings: list[Reading]) -> bool:
+    def fills(readings: list[DayValue]) -> bool:
         if not readings or not 0.5 < -step.measured_on(readings).size / step.size < 2:
             return False
         fall = find_step(readings, LEAST_NULLS, [-1])

@@ -9,7 +9,7 @@ from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import percent
 from pipelie_sql.measures.days import Day, Days, is_blank
-from pipelie_sql.series.steps import Reading, Step, find_step
+from pipelie_sql.series.steps import DayValue, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 
@@ -24,7 +24,7 @@ UNIT = 8
 class Cliff(NamedTuple):
     finding: Finding
     step: Step
-    readings: list[Reading]
+    readings: list[DayValue]
     title: str
     scale: Callable[[float], float] | None = None
 
@@ -68,7 +68,7 @@ def _figure(logarithm: float) -> str:
 
 
 def _blanks(column: Column, days: list[Day]) -> Iterator[Cliff]:
-    readings = [Reading(day.day, day.blank / day.rows, day.rows) for day in days]
+    readings = [DayValue(day.day, day.blank / day.rows, day.rows) for day in days]
     if step := find_step(readings, 0.1, [1]):
         message = (
             f"{column.name} went from {percent(step.before)} to {percent(step.during)} empty text "
@@ -82,8 +82,8 @@ def _blanks(column: Column, days: list[Day]) -> Iterator[Cliff]:
 
 def _variety(column: Column, days: list[Day]) -> Iterator[Cliff]:
     """Fewer rows alone mean fewer values, so the count and its ratio to the rows must both step."""
-    counts = [Reading(day.day, log(day.distinct), day.filled) for day in days]
-    ratios = [Reading(day.day, log(day.distinct / day.filled), day.filled) for day in days]
+    counts = [DayValue(day.day, log(day.distinct), day.filled) for day in days]
+    ratios = [DayValue(day.day, log(day.distinct / day.filled), day.filled) for day in days]
     is_mostly_unique = median(reading.value for reading in ratios[:14]) > log(0.5)
     steadier, other = (ratios, counts) if is_mostly_unique else (counts, ratios)
     if not (step := find_step(steadier, log(2.5), is_share=False)) or not _lasts(step, log(10)):
@@ -102,7 +102,7 @@ def _variety(column: Column, days: list[Day]) -> Iterator[Cliff]:
 
 def _length(column: Column, days: list[Day]) -> Iterator[Cliff]:
     readings = [
-        Reading(day.day, log(day.size / (day.filled - day.blank)), day.filled)
+        DayValue(day.day, log(day.size / (day.filled - day.blank)), day.filled)
         for day in days
         if day.size
     ]
@@ -118,7 +118,7 @@ def _length(column: Column, days: list[Day]) -> Iterator[Cliff]:
 
 
 def _scale(column: Column, days: list[Day], least: float) -> Iterator[Cliff]:
-    readings = [Reading(d.day, d.size / 100, d.filled) for d in days if d.size is not None]
+    readings = [DayValue(d.day, d.size / 100, d.filled) for d in days if d.size is not None]
     if (step := find_step(readings, least, is_share=False)) and _lasts(step, log(UNIT)):
         change = f"{_figure(abs(step.size))} times {'larger' if step.size > 0 else 'smaller'}"
         message = (
@@ -139,7 +139,7 @@ def _scale(column: Column, days: list[Day], least: float) -> Iterator[Cliff]:
 def _mix(column: Column, days: list[Day], labels: dict[int, str]) -> Iterator[Cliff]:
     moves = []
     for slot in range(len(days[0].slots)):
-        readings = [Reading(day.day, day.slots[slot] / day.filled, day.filled) for day in days]
+        readings = [DayValue(day.day, day.slots[slot] / day.filled, day.filled) for day in days]
         step = find_step(readings, 0.08)
         came_or_went = step and min(step.before, step.during) < 0.005
         if step and (came_or_went or abs(step.size) >= 0.2) and _lasts(step, 0.6):

@@ -14,7 +14,7 @@ from pipelie_sql.measures.numbers import QUANTILES, Numbers, NumberSurvey, is_co
 from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.statistics import proportions_z
-from pipelie_sql.series.steps import Reading, find_step
+from pipelie_sql.series.steps import DayValue, find_step
 from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Kind
@@ -107,7 +107,7 @@ def _date(finding: Finding, places: Places, subject: Subject, timeline: Timeline
     after = 1 - _share_before(min(last, timeline.today) + DAY, timeline, times)[1]
     window = max(1 - before - after, 0)
     totals = timeline.rows
-    shares = [Reading(d, places.days.get(d, 0) / totals[d], totals[d]) for d in timeline.days]
+    shares = [DayValue(d, places.days.get(d, 0) / totals[d], totals[d]) for d in timeline.days]
     since, until, usual = None, None, 0.0
     if rows == 1 or rows * window ** (rows - 1) < CHANCE:
         is_over = after > window or (1 - after) ** rows < CHANCE

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from pipelie_sql.core.findings import Finding
 from pipelie_sql.series.calendar import DAY
-from pipelie_sql.series.steps import Reading, Step
+from pipelie_sql.series.steps import DayValue, Step
 from pipelie_sql_dialects import sql
 
 from ..base import Subject
@@ -25,7 +25,7 @@ def ending(step: Step, shown: Callable[[float], str]) -> str:
 def dated(
     finding: Finding,
     step: Step,
-    readings: Sequence[Reading],
+    readings: Sequence[DayValue],
     subject: Subject,
     timeline: Timeline,
     title: str,

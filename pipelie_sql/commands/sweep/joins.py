@@ -13,13 +13,18 @@ from pipelie_sql_dialects.names import TableName, parse_name
 from pipelie_sql_dialects.watch import digest
 
 from .reader import Reader
-from .reference import Norm
+from .reference import Reference
 from .summary import Json, pack_findings, unpack_findings
 from .warehouse import Warehouse
 
 
 def check_joins(
-    reader: Reader, warehouse: Warehouse, report: Report, known: Json, norm: Norm, today: date
+    reader: Reader,
+    warehouse: Warehouse,
+    report: Report,
+    known: Json,
+    reference: Reference,
+    today: date,
 ) -> Json:
     """Adds to the report. `known` and the result hold each join by a digest of its inputs."""
     results = {}
@@ -31,7 +36,7 @@ def check_joins(
             name = name if is_files else warehouse.resolve(parse_name(join.to), reader.target.name)
             stamp = reader.stamp(name)
             inputs = digest(asdict(join), stamp and stamp.digest)
-            result = known.get(inputs) or _examine(reader, join, name, report, norm, today)
+            result = known.get(inputs) or _examine(reader, join, name, report, reference, today)
         except PipelieError as error:
             report.not_checked.append(NotChecked(None, "join", f"to {join.to}: {error}"))
             continue
@@ -44,7 +49,7 @@ def check_joins(
 
 
 def _examine(
-    reader: Reader, join: Join, name: TableName, report: Report, norm: Norm, today: date
+    reader: Reader, join: Join, name: TableName, report: Report, reference: Reference, today: date
 ) -> Json:
     left, right = reader.table, reader.watcher.describe(name)
     keys = join_keys(left, right, join.on)
@@ -56,7 +61,7 @@ def _examine(
             right,
             keys,
             reader.meter.capped(reader.options),
-            norm.match_rates.get(known_as),
+            reference.match_rates.get(known_as),
             MIN_MATCH if join.min_match is None else join.min_match,
             join.many,
             reader.progress,
@@ -64,7 +69,7 @@ def _examine(
     figures = joined.details["join"]
     if figures.get("match_rate") is not None:
         has_fallen = any(finding.code == MATCH_RATE_FELL.code for finding in joined.findings)
-        norm.follow_join(known_as, figures["match_rate"], has_fallen, today)
+        reference.follow_join(known_as, figures["match_rate"], has_fallen, today)
     report.not_checked += [replace(gap, check="join") for gap in joined.not_checked]
     return {
         "findings": pack_findings(joined.findings),

@@ -18,13 +18,15 @@ from . import partitions as parts
 from .daily_figures import Figures
 from .gathering import Gathering, checksum, hexadecimal
 from .reader import Reader
-from .reference import Norm
+from .reference import Reference
 from .summary import Reading, Summary, pack_report
 
 _version = cache(version)
 
 
-def read(reader: Reader, known: Summary | None, norm: Norm, in_part: bool = True) -> Reading:
+def read(
+    reader: Reader, known: Summary | None, reference: Reference, in_part: bool = True
+) -> Reading:
     options, settings = reader.options, _settings(reader)
     # A filter may read the clock, and so pick other rows of the same table.
     stamp = None if options.where else reader.stamp(reader.target.name)
@@ -35,13 +37,13 @@ def read(reader: Reader, known: Summary | None, norm: Norm, in_part: bool = True
             try:
                 return parts.Changes(reader, known, stamp).read()
             except parts.MustReadAll as why:
-                reading = _read_all(reader, settings, stamp, norm)
+                reading = _read_all(reader, settings, stamp, reference)
                 reading.report.notes.append(f"Read in full, because {why}.")
                 return reading
         if _has_same_rows(reader, known, stamp):
             known = replace(known, stamp=stamp.digest if stamp else None, parts={})
             return _unchanged(reader, known, "its checksum")
-    return _read_all(reader, settings, stamp, norm)
+    return _read_all(reader, settings, stamp, reference)
 
 
 def _settings(reader: Reader) -> str:
@@ -72,13 +74,13 @@ def _unchanged(reader: Reader, known: Summary, proof: str) -> Reading:
     return Reading(report, known, is_unchanged=True)
 
 
-def _read_all(reader: Reader, settings: str, stamp: Stamp | None, norm: Norm) -> Reading:
+def _read_all(reader: Reader, settings: str, stamp: Stamp | None, reference: Reference) -> Reading:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
     gathering = Gathering(reader.watcher, parts.key(reader, stamp))
-    before = norm.profile
+    before = reference.profile
     checks = audit_checks_with(reader.contract)
-    examination = reader.examine(table, options, before, checks, gathering, norm.was_growing)
+    examination = reader.examine(table, options, before, checks, gathering, reference.was_growing)
     report, profile = examination.report, examination.profile
     series = examination.exhibits.series
     is_partial = any(gap.column is None and gap.check is None for gap in report.not_checked)

@@ -1,4 +1,4 @@
-"""What a table is compared with. Only what was sound, or was accepted, becomes the norm."""
+"""What a table is compared with. Only what was sound, or was accepted, becomes the reference."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -15,12 +15,12 @@ HELD_DAYS = 14
 
 
 def is_relative(finding: Finding) -> bool:
-    """Whether it says only that the table differs from its norm."""
+    """Whether it says only that the table differs from its reference."""
     return finding.check == "drift" or finding.code == "join/match_rate_fell"
 
 
 @dataclass
-class Norm:
+class Reference:
     stored_profile: Json | None = None
     renewed: dict[str, str] = field(default_factory=dict)  # the day, by column or join
     match_rates: dict[str, float] = field(default_factory=dict)

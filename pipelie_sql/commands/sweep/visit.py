@@ -19,7 +19,7 @@ from pipelie_sql_dialects.types import Table
 from .lasting import Lasting, terms_of
 from .reader import Reader
 from .reading import read
-from .reference import Norm, is_relative
+from .reference import Reference, is_relative
 from .repairs import Seen, day_of
 from .row_counts import Tally
 from .summary import Json, Summary, unpack_findings
@@ -43,16 +43,18 @@ class Visit:
 def visit(reader: Reader, warehouse: Warehouse, memories: Json, full: bool) -> Visit:
     options = reader.options
     today = wall_clock(options.as_of, options.timezone).date()
-    norm = Norm(**deepcopy(memories.get("norm", {})))
+    reference = Reference(**deepcopy(memories.get("norm", {})))
     if options.accept:
-        norm = Norm(accepted_on=today.isoformat(), was_growing=norm.was_growing)
+        reference = Reference(accepted_on=today.isoformat(), was_growing=reference.was_growing)
     last = Summary.from_json(memories["summary"]) if "summary" in memories else None
     tally = Tally.from_json(memories.get("tally"))
     lasting = Lasting.from_json(deepcopy(memories.get("lasting", [])))
     if last and "lasting" not in memories:
-        _recall(lasting, last, tally, options, norm)
+        _recall(lasting, last, tally, options, reference)
     known = None if full or options.accept else last
-    reading = read(reader, known, norm, in_part=not lasting.needs_all_rows(norm.accepted_on))
+    reading = read(
+        reader, known, reference, in_part=not lasting.needs_all_rows(reference.accepted_on)
+    )
     report, summary = reading.report, reading.summary
     if summary is None:
         return Visit(report, sources=_sources(reader, warehouse, report, {}, {}))
@@ -60,21 +62,21 @@ def visit(reader: Reader, warehouse: Warehouse, memories: Json, full: bool) -> V
     new: Json = {"summary": summary.to_json()}
     series = reading.series
     if summary.arrivals:
-        norm.was_growing = True
+        reference.was_growing = True
     if summary.arrivals and last and last.arrivals and not reading.is_unchanged:
         raised = {finding.fingerprint for finding in report.findings if not finding.until}
         old = summary.arrivals.begun_unseen(options, last.arrivals, last.read_at.date())
         report.findings += [finding for finding in old if finding.fingerprint not in raised]
     if not (summary.arrivals and summary.arrivals.holds_history):
         tally.add(report.rows or 0, summary.checksum, options)
-        found, series = tally.judge(options, norm.accepted_on)
+        found, series = tally.judge(options, reference.accepted_on)
         report.findings += [f for f in found if f.check == "volume" or not summary.arrivals]
         new["tally"] = tally.to_json()
     if reader.target.settings.joins:
         from .joins import check_joins
 
         joins = memories.get("joins", {}) if reading.is_unchanged else {}
-        new["joins"] = check_joins(reader, warehouse, report, joins, norm, today)
+        new["joins"] = check_joins(reader, warehouse, report, joins, reference, today)
     elif "joins" in memories:
         new["joins"] = None
     seen = _seen(summary, tally, lasting, today)
@@ -89,8 +91,8 @@ def visit(reader: Reader, warehouse: Warehouse, memories: Json, full: bool) -> V
         finding.fix = re.sub("(take a new )?--snapshot", "sweep it with --accept", finding.fix)
     if reading.profile:
         heeded = [f for f in report.findings if not is_ignored(f, options.ignore)]
-        norm.follow(reading.profile, heeded, today)
-    new["norm"] = vars(norm)
+        reference.follow(reading.profile, heeded, today)
+    new["norm"] = vars(reference)
 
     is_same_table = reading.is_unchanged and summary.stamp is not None
     sources = _sources(reader, warehouse, report, new, memories if is_same_table else {})
@@ -120,12 +122,14 @@ def _seen(summary: Summary, tally: Tally, lasting: Lasting, today: date) -> Seen
     return seen
 
 
-def _recall(lasting: Lasting, last: Summary, tally: Tally, options: Options, norm: Norm) -> None:
+def _recall(
+    lasting: Lasting, last: Summary, tally: Tally, options: Options, reference: Reference
+) -> None:
     """Follow what was open in a history that has no memory of lasting findings."""
     found, day = unpack_findings(last.report["findings"]), last.read_at.date()
     lasting.add(found, _seen(last, tally, lasting, day), _terms(last, options))
     if tally.counts and not (last.arrivals and last.arrivals.holds_history):
-        found, day = tally.judge(options, norm.accepted_on)[0], tally.counts[-1].at.date()
+        found, day = tally.judge(options, reference.accepted_on)[0], tally.counts[-1].at.date()
         found = [f for f in found if f.check == "volume" or not last.arrivals]
         lasting.add(found, _seen(last, tally, lasting, day), _terms(last, options))
 
