@@ -18,7 +18,7 @@ from pipelie_sql.checks.shared.arrivals import volume_chart
 from pipelie_sql.checks.volume import volume_findings
 from pipelie_sql.commands.learn.features import Features, features
 from pipelie_sql.commands.learn.fitting import fit
-from pipelie_sql.commands.learn.model import Model
+from pipelie_sql.commands.learn.model import Classifier
 from pipelie_sql.commands.learn.trial import HELD_OUT, try_model
 from pipelie_sql.series import Verdict, judge_days
 from pipelie_sql.series.calendar import DAY
@@ -32,7 +32,7 @@ class Case:
     end: str
     alarms: list[Alarm]  # as a sweep keeps them: as first and as last seen
     mornings: list[list[Features | None]]  # of each alarm: all known sightings, oldest first
-    model: Model | None = None
+    model: Classifier | None = None
 
     def kept(self, when: slice) -> list[Alarm]:
         """The alarms that the model leaves on at least one of these mornings."""

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 from pipelie_sql.series import judge_days
-from pipelie_sql.series.calendar import DAY, Kind, classify
+from pipelie_sql.series.calendar import DAY, DayKind, classify
 
 LENGTH, RECENT = 120, 14
 LOSSES = ["empty", "stalled", "cut", "doubled", "drop10", "drop20", "drop40", "leak", "cap"]
@@ -33,25 +33,27 @@ class Window:
     planted: list[date]
 
 
-def collapsed(rows: list[int], kinds: list[Kind]) -> bool:
+def collapsed(rows: list[int], kinds: list[DayKind]) -> bool:
     """Whether the recent days hold a real loss, so that the window is not clean."""
     for day in range(LENGTH - RECENT, LENGTH):
-        if kinds[day] in (Kind.CLOSED, Kind.HOLIDAY):
+        if kinds[day] in (DayKind.CLOSED, DayKind.HOLIDAY):
             continue
         halved = rows[day] < median(rows[day % 7 :: 7]) / 2
-        if not rows[day] or (halved and kinds[day] is Kind.ORDINARY):
+        if not rows[day] or (halved and kinds[day] is DayKind.ORDINARY):
             return True
     return False
 
 
-def noise(rows: list[int], kinds: list[Kind]) -> float:
-    days = [day for day in range(LENGTH - RECENT) if rows[day] and kinds[day] is Kind.ORDINARY]
+def noise(rows: list[int], kinds: list[DayKind]) -> float:
+    days = [day for day in range(LENGTH - RECENT) if rows[day] and kinds[day] is DayKind.ORDINARY]
     weekday = {w: median(log(rows[d]) for d in days if d % 7 == w) for w in {d % 7 for d in days}}
     flat = [log(rows[day]) - weekday[day % 7] for day in days]
     return 1.4826 * median(abs(flat[i] - median(flat[i - 14 : i])) for i in range(14, len(flat)))
 
 
-def plant(scenario: str, rows: list[int], kinds: list[Kind], rng: random.Random) -> dict[int, int]:
+def plant(
+    scenario: str, rows: list[int], kinds: list[DayKind], rng: random.Random
+) -> dict[int, int]:
     """New counts by day; none where the loss would drown in the noise or start on a holiday."""
     shortest, longest = {
         "empty": (1, 3), "stalled": (2, 5), "cut": (1, 1), "doubled": (1, 1), "leak": (14, 14),
@@ -61,7 +63,7 @@ def plant(scenario: str, rows: list[int], kinds: list[Kind], rng: random.Random)
     to_end = scenario in ("stalled", "cap") or (scenario.startswith("drop") and rng.random() < 0.5)
     start = LENGTH - (length if to_end else rng.randint(length, RECENT))
     days = [day for day in range(start, start + length) if rows[day]]
-    if len(days) < min(shortest, 3) or days[0] != start or kinds[start] is Kind.HOLIDAY:
+    if len(days) < min(shortest, 3) or days[0] != start or kinds[start] is DayKind.HOLIDAY:
         return {}
     if scenario == "cap":
         typical = int(median(rows[day] for day in days) * rng.uniform(0.8, 1))

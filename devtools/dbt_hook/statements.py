@@ -12,7 +12,7 @@ from pipelie_sql.checks.parse_carnage import NUMBER_LIKE, SPREADSHEET_DATE
 from pipelie_sql.checks.shared.absent import LABEL_KINDS
 from pipelie_sql.core.knowledge import patterns, shapes
 from pipelie_sql.engine.planner import plan
-from pipelie_sql.measures.base import Measure, Part, Query, Scope, nested
+from pipelie_sql.measures.base import Fetch, Measure, Query, Scope, nested
 from pipelie_sql.measures.faults import repeat_signs
 from pipelie_sql.measures.text import TextSurvey, is_placeholder, shape
 from pipelie_sql_dialects import sql
@@ -52,8 +52,8 @@ class SurveyWithoutLabels(TextSurvey):
     """
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
-        (survey,) = super().parts(measures, scope)
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
+        (survey,) = super().fetches(measures, scope)
         totals, values, shapes, lengths, marks, *_ = survey.selects
         counts = {
             f"n_{kind}": sql.count_where(scope.dialect.matches(exp.column("v"), pattern))

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 from .dialect import Dialect
 from .errors import LimitReached, StatementError
-from .names import Part, TableName, resolve_name
+from .names import NamePart, TableName, resolve_name
 from .types import Table
 
 APPLICATION = "pipelie-sql"
@@ -98,10 +98,10 @@ class Connection(ABC):
         """The (catalog, schema) pairs that a short name means first."""
         return []
 
-    def has_catalog(self, part: Part) -> bool:
+    def has_catalog(self, part: NamePart) -> bool:
         return any(name.catalog.casefold() == part.text.casefold() for name in self._listing)
 
-    def resolve(self, parts: Sequence[Part]) -> TableName:
+    def resolve(self, parts: Sequence[NamePart]) -> TableName:
         return resolve_name(parts, self._listing, self.search_path())
 
     def estimate(self, statement: str) -> int | None:

@@ -37,14 +37,14 @@ class TableName:
         return exp.Table(this=table, db=schema, catalog=catalog)
 
 
-class Part(NamedTuple):
+class NamePart(NamedTuple):
     """One part of a typed name."""
 
     text: str
     quoted: bool = False
 
 
-def parse_name(typed: str) -> list[Part]:
+def parse_name(typed: str) -> list[NamePart]:
     if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}", typed):
         raise PipelieError(
             f"{typed!r} is not a table name. Write warehouse.schema.table, "
@@ -53,11 +53,11 @@ def parse_name(typed: str) -> list[Part]:
     parts = []
     for text in re.findall(_PART, typed):
         if text[0] == "`":  # BigQuery quotes a whole dotted name at once
-            parts += [Part(piece, True) for piece in text[1:-1].split(".")]
+            parts += [NamePart(piece, True) for piece in text[1:-1].split(".")]
         elif text[0] == '"':
-            parts.append(Part(text[1:-1].replace('""', '"'), True))
+            parts.append(NamePart(text[1:-1].replace('""', '"'), True))
         else:
-            parts.append(Part(text.strip()))
+            parts.append(NamePart(text.strip()))
     return parts
 
 
@@ -68,7 +68,9 @@ def closest(text: str, known: Iterable[str], exact: bool = False) -> list[str]:
 
 
 def resolve_name(
-    parts: Sequence[Part], tables: Sequence[TableName], search_path: Sequence[tuple[str, str]] = ()
+    parts: Sequence[NamePart],
+    tables: Sequence[TableName],
+    search_path: Sequence[tuple[str, str]] = (),
 ) -> TableName:
     """The one table meant. Ties go to the first (catalog, schema) on the search path."""
     typed = ".".join(part.text for part in parts)
@@ -94,7 +96,7 @@ def resolve_name(
 
 
 def _matching(
-    parts: Sequence[Part], tables: Sequence[TableName], levels: Iterable[int]
+    parts: Sequence[NamePart], tables: Sequence[TableName], levels: Iterable[int]
 ) -> list[TableName]:
     found = list(tables)
     for part, level in reversed(list(zip(parts, levels, strict=False))):

@@ -11,7 +11,7 @@ from pipelie_sql.core.phrasing import day
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Query, Scope, nested
-from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Span, span
+from pipelie_sql.measures.numbers import Extent, Numbers, NumberSurvey, span
 from pipelie_sql.measures.rounding import step_of
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
@@ -106,7 +106,7 @@ def alone(subject: Subject, column: Column) -> Steps:
         yield clock_finding(ROW_ORDER, column, message, filled, low=ends.low, high=ends.high)
 
 
-def _counts_rows(numbers: Numbers, ends: Span, filled: int) -> bool:
+def _counts_rows(numbers: Numbers, ends: Extent, filled: int) -> bool:
     if numbers.distinct < max(FEWEST_COUNTED, 0.9 * numbers.filled):
         return False
     extent = ends.high - ends.low

@@ -11,7 +11,7 @@ from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates, privacy
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.nested import NOT_FINITE, element, glance, may_hold_numbers
-from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Span, extremes, span
+from pipelie_sql.measures.numbers import Extent, Numbers, NumberSurvey, extremes, span
 from pipelie_sql.measures.rounding import roughly
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
@@ -73,15 +73,15 @@ ORDER = check.variant(
     fix="Check for swapped columns, or for times in different zones.",
 )
 
-_AGES = Span(float("-inf"), 125)
+_AGES = Extent(float("-inf"), 125)
 _BOUNDS = (
-    (roles.vocabulary("lat latitude"), Span(-90, 90)),
-    (roles.vocabulary("lon lng longitude"), Span(-180, 360)),
-    (roles.vocabulary("pct percent percentage"), Span(0, 100)),
-    (roles.vocabulary("probability prob"), Span(0, 1)),
+    (roles.vocabulary("lat latitude"), Extent(-90, 90)),
+    (roles.vocabulary("lon lng longitude"), Extent(-180, 360)),
+    (roles.vocabulary("pct percent percentage"), Extent(0, 100)),
+    (roles.vocabulary("probability prob"), Extent(0, 1)),
     (roles.vocabulary("age"), _AGES),
 )
-_CALENDAR = {"month": Span(0, 12), "hour": Span(0, 24)}
+_CALENDAR = {"month": Extent(0, 12), "hour": Extent(0, 24)}
 # Words for the steps of one process, earliest first.
 _SEQUENCES = [
     [roles.vocabulary(step) for step in sequence.split("<")]
@@ -141,7 +141,7 @@ def out_of_bounds(subject: Subject, column: Column) -> Steps:
     numbers = (yield from NumberSurvey(column)).without(sentinels)
     if not ends or numbers.filled < 20 or subject.is_identifier(column):
         return
-    seen = Span(numbers.points[0].value, numbers.points[-1].value)
+    seen = Extent(numbers.points[0].value, numbers.points[-1].value)
     low, high = (near if end in sentinels else end for end, near in zip(ends, seen, strict=True))
 
     def real(template: str, **bounds: float) -> Expr:
@@ -179,12 +179,12 @@ def _tails_past_zero(numbers: Numbers, low: float) -> bool:
     return is_smooth and not numbers.is_whole
 
 
-def _bounds(column: Column, numbers: Numbers, highest: float) -> Span | None:
+def _bounds(column: Column, numbers: Numbers, highest: float) -> Extent | None:
     named = (bounds for role, bounds in _BOUNDS if roles.suggests(column.name, role))
     bounds = next(named, _CALENDAR.get(column.name.lower()))
     if bounds is None or (bounds == _AGES and not _is_age_in_years(column, numbers)):
         return None
-    usual = Span(numbers.quantile(RARE / 2), numbers.quantile(1 - RARE))
+    usual = Extent(numbers.quantile(RARE / 2), numbers.quantile(1 - RARE))
     # Values that crowd the bound and pass it smoothly are ages in months, or shares of a goal.
     is_smooth = usual.high >= 0.8 * bounds.high and bounds.high < highest < 1.4 * bounds.high
     is_kept = bounds.low <= usual.low and usual.high <= bounds.high

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.phrasing import listed, percent
 from pipelie_sql.core.traits import Trait
-from pipelie_sql.measures.payload import BEGINS, Key, Payloads, PayloadSurvey, has_key, is_document
+from pipelie_sql.measures.payload import (
+    BEGINS,
+    PayloadKey,
+    Payloads,
+    PayloadSurvey,
+    has_key,
+    is_document,
+)
 from pipelie_sql.series.steps import DayValue, Step, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
@@ -53,7 +60,7 @@ TYPE_CHANGED = check.variant(
 
 
 class Change(NamedTuple):
-    key: Key
+    key: PayloadKey
     step: Step
     readings: list[DayValue]
     new_type: str | None = None

@@ -9,7 +9,7 @@ from pipelie_sql.core.phrasing import number, tidy
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.numbers import END, NumberSurvey, span
-from pipelie_sql.measures.text import LONG, WORDS, Tally, Text, TextSurvey
+from pipelie_sql.measures.text import LONG, WORDS, Frequency, Text, TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 
@@ -82,7 +82,7 @@ def text_length(subject: Subject, column: Column) -> Steps:
 
 
 def _piles_up(text: Text, limit: int) -> bool:
-    at_limit, *shorter = (text.lengths.get(limit - less, Tally()).labels for less in range(8))
+    at_limit, *shorter = (text.lengths.get(limit - less, Frequency()).labels for less in range(8))
     near, further = fmean(shorter[1:4]), fmean(shorter[4:])  # a cut at a space is often trimmed
     is_usual_limit = limit % 5 == 0 or (limit & limit - 1 == 0) or (limit & limit + 1 == 0)
     if at_limit >= 5 and at_limit / 2 <= text.marks["ellipsis"].labels <= 2 * at_limit:

@@ -9,7 +9,7 @@ from pipelie_sql.core.findings import Finding, Note, Severity
 from pipelie_sql.core.phrasing import percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Asking
-from pipelie_sql.measures.breakdown import Whereabouts
+from pipelie_sql.measures.breakdown import BreakdownSurvey
 from pipelie_sql.series import Incident, Verdict
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.statistics import proportions_z
@@ -18,7 +18,7 @@ from pipelie_sql_dialects.errors import StatementError, Stopped
 
 from .base import Check, Steps, Subject
 from .shared.arrivals import count_column, period, read_arrivals, set_period, volume_chart
-from .shared.locate import CONCENTRATED, facets, segment_of
+from .shared.locate import CONCENTRATED, segment_columns, segment_of
 from .shared.time_column import Timeline, has_time_column
 
 check = Check(
@@ -191,7 +191,7 @@ def _segments(
     changes = [i for i in incidents if i.variant in ("drop", "leak", "spike") and i.actual]
     clock, weight = timeline.clock, count_column(subject)
     try:
-        categories = (yield from facets(subject)) if changes else ()
+        categories = (yield from segment_columns(subject)) if changes else ()
         if not categories:
             return {}
         windows = [
@@ -199,20 +199,20 @@ def _segments(
             for incident in changes
             for spans in _windows(incident, end)
         ]
-        places = yield [Whereabouts(window, clock, categories, weight) for window in windows]
+        places = yield [BreakdownSurvey(window, clock, categories, weight) for window in windows]
     except (Stopped, StatementError):
         return {}  # the finding stands without its place
     found = {}
     for incident, before, during in zip(changes, places[::2], places[1::2], strict=True):
         best = 0.0
-        for facet, old, new in zip(categories, before.labels, during.labels, strict=True):
-            for label, _ in facet.shares if before.rows and during.rows else ():
+        for category, old, new in zip(categories, before.labels, during.labels, strict=True):
+            for label, _ in category.shares if before.rows and during.rows else ():
                 usual, share = old.get(label, 0) / before.rows, new.get(label, 0) / during.rows
                 change = share * incident.actual - usual * incident.expected
                 part = change / ((incident.actual - incident.expected) or 1)
                 z = abs(proportions_z(usual, before.rows, share, during.rows))
                 if part >= CONCENTRATED and z > 5 and (score := min(part, 1) - usual) > best:
-                    best, found[incident] = score, segment_of(facet, label)
+                    best, found[incident] = score, segment_of(category, label)
     return found
 
 

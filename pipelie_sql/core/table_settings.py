@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pipelie_sql_dialects.errors import PipelieError
-from pipelie_sql_dialects.names import Part, TableName, parse_name
+from pipelie_sql_dialects.names import NamePart, TableName, parse_name
 
 from .config import FILE, Config, checked, load_config
 from .options import Options, names
@@ -104,11 +104,11 @@ class Pattern:
         )
 
 
-def _has_wildcard(part: Part) -> bool:
+def _has_wildcard(part: NamePart) -> bool:
     return not part.quoted and bool(re.search(r"[*?\[]", part.text))
 
 
-def _fits(part: Part, text: str) -> bool:
+def _fits(part: NamePart, text: str) -> bool:
     if part.quoted:
         return part.text == text
     typed, text = part.text.casefold(), text.casefold()

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from pipelie_sql.measures.base import LOT, SAMPLE, Measure, Part, Records, Scope
+from pipelie_sql.measures.base import ROW_HASH, SAMPLE, Fetch, Measure, Records, Scope
 from pipelie_sql.measures.numbers import NumberSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.connection import Rows
@@ -23,7 +23,7 @@ class Statement:
     """A UNION ALL of SELECTs of any shape: each row is its SELECT's number and a JSON array."""
 
     text: str
-    parts: Sequence[Part]
+    parts: Sequence[Fetch]
 
     @property
     def measures(self) -> list[Measure[Any]]:
@@ -47,9 +47,9 @@ def plan(measures: Iterable[Measure[Any]], scope: Scope, split: bool = False) ->
     for measure in dict.fromkeys(measures):
         by_type[type(measure)].append(measure)
     split = split and scope.dialect.side_by_side and (scope.is_sampled or scope.rows > SMALL_TABLE)
-    lanes: dict[bool, list[Part]] = defaultdict(list)
+    lanes: dict[bool, list[Fetch]] = defaultdict(list)
     for kind, members in by_type.items():
-        for place, part in enumerate(kind.parts(members, scope)):
+        for place, part in enumerate(kind.fetches(members, scope)):
             discovers = _reads_sample(part) if scope.is_sampled else bool(part.ctes)
             is_heavy = discovers and (kind is not NumberSurvey or place % 2 == 1)  # to even out
             lanes[split and is_heavy].append(part)
@@ -60,23 +60,23 @@ def plan(measures: Iterable[Measure[Any]], scope: Scope, split: bool = False) ->
     ]
 
 
-def _trees(part: Part) -> list[Expr]:
+def _trees(part: Fetch) -> list[Expr]:
     return [*part.ctes.values(), *part.selects]
 
 
-def _reads_sample(part: Part) -> bool:
+def _reads_sample(part: Fetch) -> bool:
     tables = (table for tree in _trees(part) for table in tree.find_all(exp.Table))
     return any(table.name == SAMPLE and not table.db for table in tables)
 
 
-def _fuse(parts: Sequence[Part], scope: Scope) -> Statement:
+def _fuse(parts: Sequence[Fetch], scope: Scope) -> Statement:
     dialect, table = scope.dialect, scope.table
     ctes: dict[str, Expr] = {}
     if scope.is_sampled and (sampling := [part for part in parts if _reads_sample(part)]):
         trees = [tree for part in sampling for tree in _trees(part)]
         ctes[SAMPLE] = sample = dialect.sample(table, table.columns_in(trees), scope.share)
-        if any(column.name == LOT for tree in trees for column in tree.find_all(exp.Column)):
-            sample.select(exp.alias_(dialect.hash(scope.lot()), LOT), copy=False)
+        if any(column.name == ROW_HASH for tree in trees for column in tree.find_all(exp.Column)):
+            sample.select(exp.alias_(dialect.hash(scope.hashed_values()), ROW_HASH), copy=False)
     branches: list[Expr] = []
     for part in parts:
         ctes.update(part.ctes)

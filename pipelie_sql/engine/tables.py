@@ -13,7 +13,7 @@ from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 from pipelie_sql_dialects.files import names_files
 from pipelie_sql_dialects.identity import Identity, identify
-from pipelie_sql_dialects.names import Part, TableName, closest, parse_name
+from pipelie_sql_dialects.names import NamePart, TableName, closest, parse_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.types import Table
 
@@ -127,7 +127,7 @@ def _locate(name: str, url: Any, opened: Opener) -> Located:
     return elsewhere or (connection, connection.resolve(parts), identity_of(url))
 
 
-def _in_named_warehouse(parts: list[Part], opened: Opener) -> Located | None:
+def _in_named_warehouse(parts: list[NamePart], opened: Opener) -> Located | None:
     urls = warehouse_urls()
     named = closest(parts[0].text, urls, parts[0].quoted)
     if len(parts) == 1 or len(named) != 1:
@@ -136,7 +136,7 @@ def _in_named_warehouse(parts: list[Part], opened: Opener) -> Located | None:
     return connection, connection.resolve(parts[1:]), identity_of(url, named[0])
 
 
-def _no_connection(parts: list[Part]) -> Located:
+def _no_connection(parts: list[NamePart]) -> Located:
     first = parts[0].text
     problem = f"There is no warehouse {first}." if len(parts) > 1 else f"Where is {first}?"
     raise PipelieError(

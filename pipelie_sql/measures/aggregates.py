@@ -13,7 +13,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Column
 
 from . import privacy, rounding
-from .base import Measure, Part, Records, Scope, nested
+from .base import Fetch, Measure, Records, Scope, nested
 
 WIDEST_SELECT = 1200  # Postgres stops at 1,664 entries
 
@@ -36,7 +36,7 @@ class Aggregate(Measure[Any]):
     extreme_of: Column | None = None  # it is one row's value, so it leaves only as `_coarse` allows
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         carrier = next((m.by for m in measures if m.by.carries_totals), None)
         scans: dict[Grouping, list[Aggregate]] = defaultdict(list)
         for measure in measures:
@@ -47,7 +47,7 @@ class Aggregate(Measure[Any]):
                 yield _scan(members[start : start + WIDEST_SELECT], by, scope)
 
 
-def _scan(measures: list[Aggregate], by: Grouping, scope: Scope) -> Part:
+def _scan(measures: list[Aggregate], by: Grouping, scope: Scope) -> Fetch:
     width = len(by.keys)
     asked = {measure: _coarse(_output(measure, by), measure, scope) for measure in measures}
     functions = list(dict.fromkeys(asked.values()))
@@ -72,7 +72,7 @@ def _scan(measures: list[Aggregate], by: Grouping, scope: Scope) -> Part:
             else:
                 yield values[0]
 
-    return Part(measures, [select], read)
+    return Fetch(measures, [select], read)
 
 
 def _output(measure: Aggregate, by: Grouping) -> Expr:
@@ -146,12 +146,12 @@ class RowsByValue(Measure[int]):
     predicate: Expr
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         for measure in measures:
             values = scope.table.select({"_v": measure.column.value, "_n": sql.count()}, group_by=1)
             predicate = _reading(measure.predicate, measure.column, exp.column("_v"))
             total = nested(values, "SELECT SUM(CASE WHEN :p THEN _n END) AS n", p=predicate)
-            yield Part([measure], [total], lambda records: [int(records[0][0] or 0)])
+            yield Fetch([measure], [total], lambda records: [int(records[0][0] or 0)])
 
 
 def _reading(predicate: Expr, column: Column, instead: Expr) -> Expr:

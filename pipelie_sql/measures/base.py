@@ -18,7 +18,7 @@ T = TypeVar("T")
 Asking = Generator[Any, Any, T]  # yields measures or lists of them, and returns a T
 Records = list[list[Any]]
 SAMPLE = "_sample"
-LOT = "_lot"  # a column of the sample: a hash of the row, by which it can be thinned further
+ROW_HASH = "_row_hash"  # a column of the sample, by which it can be thinned further
 SHARED_BY_ROWS = 5  # a value that fewer rows share is never printed or stored
 SHARED_BY_SHARE = 0.001
 
@@ -66,15 +66,15 @@ class Scope:
         """A predicate that keeps about this many rows of the sample, chosen by their content."""
         if self.sample_rows <= 1.5 * rows:
             return exp.true()
-        lot = [exp.column(LOT)] if self.is_sampled else self.lot()
-        return self.dialect.one_in(lot, ceil(self.sample_rows / rows))
+        row_hash = [exp.column(ROW_HASH)] if self.is_sampled else self.hashed_values()
+        return self.dialect.one_in(row_hash, ceil(self.sample_rows / rows))
 
-    def lot(self) -> list[Expr]:
+    def hashed_values(self) -> list[Expr]:
         return [column.value for column in self.table.columns[:24]]
 
 
 @dataclass(frozen=True)
-class Part:
+class Fetch:
     """The SELECTs that answer some measures, and how to read their rows."""
 
     measures: Sequence["Measure[Any]"]
@@ -91,7 +91,7 @@ class Measure(Generic[T]):
         return answer
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         """Answer all these measures in as few SELECTs as possible."""
         raise NotImplementedError
 
@@ -103,8 +103,8 @@ class Query(Measure[Records]):
     select: exp.Select
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
-        return [Part([query], [query.select], lambda records: [records]) for query in measures]
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
+        return [Fetch([query], [query.select], lambda records: [records]) for query in measures]
 
 
 def nested(source: Expr, *templates: str, **holes: sql.Operand) -> exp.Select:

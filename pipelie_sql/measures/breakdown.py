@@ -12,48 +12,48 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
-from .base import Measure, Part, Records, Scope, by_position
+from .base import Fetch, Measure, Records, Scope, by_position
 from .clock import OLDER, Clock, records
 
 MOST_PREDICATES = 100  # in one scan
 
 
-class Facet(NamedTuple):
+class SegmentColumn(NamedTuple):
     """A category column, and those of its labels that may leave the warehouse."""
 
     column: Column
     shares: tuple[tuple[str, float], ...]  # of the table's rows
 
 
-class Places(NamedTuple):
+class Breakdown(NamedTuple):
     rows: int
     days: dict[date, int]  # of the days that the clock tells apart
     older: tuple[date, date] | None  # the first and last day before those
-    labels: list[dict[str, int]]  # per facet
+    labels: list[dict[str, int]]  # per category
 
 
 @dataclass(frozen=True)
-class Whereabouts(Measure[Places]):
+class BreakdownSurvey(Measure[Breakdown]):
     predicate: Expr  # it may hold window functions
     clock: Clock | None
-    facets: tuple[Facet, ...]
+    categories: tuple[SegmentColumn, ...]
     count_column: Column | None = None
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
-        scans: dict[Any, list[Whereabouts]] = defaultdict(list)
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
+        scans: dict[Any, list[BreakdownSurvey]] = defaultdict(list)
         for m in measures:  # a window must see all rows, which would slow the others
             alone = m.predicate if m.predicate.find(exp.Window) else None
-            scans[m.clock, m.facets, m.count_column, alone].append(m)
+            scans[m.clock, m.categories, m.count_column, alone].append(m)
         for members in scans.values():
             for start in range(0, len(members), MOST_PREDICATES):
                 yield _scan(members[start : start + MOST_PREDICATES], scope)
 
 
-def _scan(measures: Sequence[Whereabouts], scope: Scope) -> Part:
-    clock, facets = measures[0].clock, measures[0].facets
+def _scan(measures: Sequence[BreakdownSurvey], scope: Scope) -> Fetch:
+    clock, categories = measures[0].clock, measures[0].categories
     keys = sql.numbered("_k", [clock.day if clock else sql.cast(sql.literal(0), "int")])
-    keys |= sql.numbered("_label", (facet.column.text for facet in facets))
+    keys |= sql.numbered("_label", (category.column.text for category in categories))
     flags = sql.numbered("_f", (measure.predicate for measure in measures))
     others = {"_w": records(measures[0].count_column)}
     others["_s"] = clock.seconds if clock else sql.literal(0)
@@ -74,23 +74,23 @@ def _scan(measures: Sequence[Whereabouts], scope: Scope) -> Part:
     stacked = scope.dialect.stack(sql.subquery(cells), values, "c", "v", list(sums))
     c, v = exp.column("c"), exp.column("v")
     allowed = (
-        sql.all_of(sql.one_of(c, [place]), sql.one_of(v, dict(facet.shares)))
-        for place, facet in enumerate(facets, 1)
+        sql.all_of(sql.one_of(c, [place]), sql.one_of(v, dict(category.shares)))
+        for place, category in enumerate(categories, 1)
     )
     select = sql.select({"c": c, "v": v} | merged, stacked, sql.any_of(c.eq(0), *allowed), 2)
 
-    def read(result: Records) -> Iterable[Places]:
+    def read(result: Records) -> Iterable[Breakdown]:
         days, *labels = by_position(result, len(keys))
         for at in range(1, 3 * len(measures), 3):
             counts = {None if r[0] is None else int(r[0]): r[at] for r in days if r[at]}
             older = next((r[at + 1 : at + 3] for r in days if r[at + 1] is not None), None)
-            yield Places(
+            yield Breakdown(
                 round(sum(counts.values())),
                 clock.dated(counts) if clock else {},
                 (clock.day_of(float(older[0])), clock.day_of(float(older[1])))
                 if clock and older
                 else None,
-                [{r[0]: round(r[at]) for r in facet if r[at]} for facet in labels],
+                [{r[0]: round(r[at]) for r in category if r[at]} for category in labels],
             )
 
-    return Part(measures, [select], read)
+    return Fetch(measures, [select], read)

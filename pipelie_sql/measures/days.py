@@ -12,7 +12,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, Column
 
-from .base import LOT, SHARED_BY_ROWS, Measure, Part, Records, Scope, by_position, nested
+from .base import ROW_HASH, SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
 from .clock import Clock
 from .privacy import screened
 from .text import MOST_LABELS
@@ -89,11 +89,13 @@ def day_rows(
     scope: Scope, clock: Clock, values: dict[str, Expr], where: Expr | None = None
 ) -> exp.Select:
     """These values, the day `d` and a `place` in it, for a few rows of each recent day."""
-    lot = exp.column(LOT) if scope.is_sampled else scope.dialect.hash(scope.lot())
+    row_hash = (
+        exp.column(ROW_HASH) if scope.is_sampled else scope.dialect.hash(scope.hashed_values())
+    )
     recent = sql.all_of(clock.is_recent, where, scope.about(SORTED_ROWS))
-    rows = sql.select({"d": clock.day, "lot": lot} | values, scope.sample(), recent)
+    rows = sql.select({"d": clock.day, "row_hash": row_hash} | values, scope.sample(), recent)
     kept = {name: exp.column(name) for name in ("d", *values)}
-    place = sql.expression("ROW_NUMBER() OVER (PARTITION BY d ORDER BY lot)")
+    place = sql.expression("ROW_NUMBER() OVER (PARTITION BY d ORDER BY row_hash)")
     ranked = sql.select(kept | {"place": place}, rows)
     is_first = sql.expression("place <= :most", most=ROWS_A_DAY[scope.is_sampled])
     return sql.select(kept | {"place": exp.column("place")}, ranked, is_first)
@@ -108,7 +110,7 @@ class DaySurvey(ByDay, Measure[Days]):
     """A number column, or any other as text."""
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         for number, clock, members in by_clock(measures):
             numbers = [m for m in members if m.column.kind in NUMBERS]
             texts = [m for m in members if m.column.kind not in NUMBERS]
@@ -117,7 +119,7 @@ class DaySurvey(ByDay, Measure[Days]):
 
 def _survey(
     numbers: Sequence[DaySurvey], texts: Sequence[DaySurvey], clock: Clock, scope: Scope, name: str
-) -> Part:
+) -> Fetch:
     dialect = scope.dialect
     stored = sql.numbered("_v", (m.column.value for m in numbers))
     written = sql.numbered("_t", (m.column.text for m in texts))
@@ -159,7 +161,7 @@ def _survey(
             for records, names in zip(*split, strict=True):
                 yield Days(ascending(records), {int(slot) - 1: label for slot, label in names})
 
-    return Part([*numbers, *texts], selects, read, ctes)
+    return Fetch([*numbers, *texts], selects, read, ctes)
 
 
 def _day(clock: Clock, bucket: int, *figures: float | None) -> Day:

@@ -19,7 +19,17 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column
 
 from . import aggregates, privacy, rounding
-from .base import LOT, SHARED_BY_ROWS, Asking, Measure, Part, Records, Scope, by_position, nested
+from .base import (
+    ROW_HASH,
+    SHARED_BY_ROWS,
+    Asking,
+    Fetch,
+    Measure,
+    Records,
+    Scope,
+    by_position,
+    nested,
+)
 
 END = 7  # distinct values returned from each end
 QUANTILES = 40
@@ -152,13 +162,13 @@ class NumberSurvey(Measure[Numbers]):
     column: Column
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         width = NARROW if scope.dialect.side_by_side else len(measures)
         for start in range(0, len(measures), width):
             yield cls._part(measures[start : start + width], scope, f"_number{start}")
 
     @classmethod
-    def _part(cls, measures: Sequence[Self], scope: Scope, name: str) -> Part:
+    def _part(cls, measures: Sequence[Self], scope: Scope, name: str) -> Fetch:
         dialect, v = scope.dialect, exp.column("v")
         numbers = sql.numbered("x", (measure.column.number for measure in measures))
         rows = sql.select(numbers, scope.sample(), _enough_rows(scope))
@@ -184,16 +194,18 @@ class NumberSurvey(Measure[Numbers]):
             split = (by_position(records, len(measures)) for records in results)
             return [_numbers(*column) for column in zip(*split, strict=True)]
 
-        return Part(measures, [totals, points], read, ctes)
+        return Fetch(measures, [totals, points], read, ctes)
 
 
 def _enough_rows(scope: Scope) -> sql.Expr | None:
     """Thin a large sample, unless its rows are so alike that they would go in clumps."""
     if not scope.is_sampled or scope.sample_rows <= 2 * SURVEYED_ROWS:
         return None
-    kept = sql.select({LOT: exp.column(LOT)}, scope.sample(), scope.about(SURVEYED_ROWS))
+    kept = sql.select({ROW_HASH: exp.column(ROW_HASH)}, scope.sample(), scope.about(SURVEYED_ROWS))
     is_clumped = nested(
-        kept, "SELECT COUNT(DISTINCT _lot) < 0.6 * :expected AS clumped", expected=SURVEYED_ROWS
+        kept,
+        "SELECT COUNT(DISTINCT _row_hash) < 0.6 * :expected AS clumped",
+        expected=SURVEYED_ROWS,
     )
     return sql.any_of(scope.about(SURVEYED_ROWS), exp.Subquery(this=is_clumped))
 
@@ -258,7 +270,7 @@ def _numbers(totals: Records, points: Records) -> Numbers:
     return Numbers(filled, distinct, top, whole, negative, tuple(ascending), is_even)
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     low: float
     high: float
 
@@ -269,7 +281,7 @@ def extremes(column: Column) -> list[aggregates.Aggregate]:
     return [replace(end, extreme_of=column) for end in ends]
 
 
-def reach(column: Column, numbers: Numbers, ends: Sequence[float | None]) -> Span | None:
+def reach(column: Column, numbers: Numbers, ends: Sequence[float | None]) -> Extent | None:
     """The survey's extremes, or those of all rows where they lie further out than rounding does."""
     seen = [point.value for point in numbers.points]
     values = list(seen)
@@ -278,10 +290,10 @@ def reach(column: Column, numbers: Numbers, ends: Sequence[float | None]) -> Spa
             values.append(end)
         elif not seen or max(min(seen) - end, end - max(seen)) >= 0.999 * rounding.step_of(end):
             values.append(rounding.cleaned(end) if abs(end) <= rounding.LARGEST else end)
-    return Span(min(values), max(values)) if values else None
+    return Extent(min(values), max(values)) if values else None
 
 
-def span(column: Column) -> Asking[Span | None]:
+def span(column: Column) -> Asking[Extent | None]:
     """The finite extremes of all rows. A number is rounded outward, unless it is a marker."""
     numbers, *ends = yield [NumberSurvey(column), *extremes(column)]
     found = reach(column, numbers, ends)
@@ -299,7 +311,7 @@ def span(column: Column) -> Asking[Span | None]:
     tests = (sql.one_of(column.number, [marker]) for marker in markers)
     counts = (yield list(map(aggregates.rows_where, tests))) if markers else []
     held = list(compress(markers, counts))
-    return Span(
+    return Extent(
         min((marker for marker in held if marker < low), default=found.low),
         max((marker for marker in held if marker > high), default=found.high),
     )

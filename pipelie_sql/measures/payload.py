@@ -20,8 +20,8 @@ from pipelie_sql_dialects.types import Column, Kind
 from .base import (
     SHARED_BY_ROWS,
     SHARED_BY_SHARE,
+    Fetch,
     Measure,
-    Part,
     Records,
     Scope,
     by_position,
@@ -54,20 +54,20 @@ JOIN {name}_keys AS s ON m.c = s.c AND m.k = s.k WHERE slot <= :most
 """
 
 
-class Key(NamedTuple):
+class PayloadKey(NamedTuple):
     name: str | None  # None where it may not leave the warehouse
     types: dict[str, dict[date, int]]  # documents by day
 
 
 class Payloads(NamedTuple):
     documents: dict[date, int]  # ascending
-    keys: list[Key]
+    keys: list[PayloadKey]
 
 
 @dataclass(frozen=True)
 class PayloadSurvey(ByDay, Measure[Payloads]):
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         for number, clock, members in by_clock(measures):
             yield _survey(members, clock, scope, f"_payloads{number}")
 
@@ -87,7 +87,7 @@ def has_key(column: Column, key: str, types: Iterable[str] = BEGINS) -> Expr:
     return column.matches(f"{pattern}({'|'.join(choices + ['[[]'] * ('[' in begins))})")
 
 
-def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name: str) -> Part:
+def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name: str) -> Fetch:
     dialect, columns = scope.dialect, [measure.column for measure in measures]
     values = sql.numbered("_v", (sql.when(is_document(c), c.text) for c in columns))
     rows = day_rows(scope, clock, values, sql.any_of(*map(is_document, columns)))
@@ -130,7 +130,7 @@ def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name:
             for slot, kind, day, n in sorted(counts):
                 slots[slot][list(BEGINS)[int(kind)]][clock.date_of(day)] = int(n)
             known = dict(map(tuple, names))
-            keys = [Key(known.get(slot), dict(types)) for slot, types in slots.items()]
+            keys = [PayloadKey(known.get(slot), dict(types)) for slot, types in slots.items()]
             yield Payloads(clock.dated(dict(map(tuple, documents))), keys)
 
-    return Part(measures, selects, read, ctes)
+    return Fetch(measures, selects, read, ctes)

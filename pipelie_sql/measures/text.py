@@ -17,7 +17,7 @@ from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
-from .base import SHARED_BY_ROWS, Measure, Part, Records, Scope, by_position, nested
+from .base import SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
 from .privacy import screened
 
 N = TypeVar("N", int, float)
@@ -87,7 +87,7 @@ _COLLISIONS = (
 )
 
 
-class Tally(NamedTuple):
+class Frequency(NamedTuple):
     rows: int = 0
     labels: int = 0  # distinct values
 
@@ -104,9 +104,9 @@ class Text:
     values: dict[str, int] = field(default_factory=dict)  # its labels, or else its common values
     placeholders: dict[str, int] = field(default_factory=dict)  # candidates, as they are spelt
     shapes: dict[str, int] = field(default_factory=dict)
-    lengths: dict[int, Tally] = field(default_factory=dict)  # the longest dozen
-    marks: dict[str, Tally] = field(default_factory=lambda: dict.fromkeys(MARKS, Tally()))
-    collisions: Tally = field(default_factory=Tally)  # values alike but for case and spacing
+    lengths: dict[int, Frequency] = field(default_factory=dict)  # the longest dozen
+    marks: dict[str, Frequency] = field(default_factory=lambda: dict.fromkeys(MARKS, Frequency()))
+    collisions: Frequency = field(default_factory=Frequency)  # alike but for case and spacing
     is_private: bool = False
     withheld: tuple[tuple[int, int], ...] = ()  # the length and rows of each value kept in
 
@@ -130,7 +130,7 @@ class TextSurvey(Measure[Text]):
     column: Column
 
     @classmethod
-    def parts(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Part]:
+    def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         dialect, v = scope.dialect, exp.column("v")
         cells = dialect.stack(scope.sample(), [m.column.text for m in measures], "c", "v")
         examined = EXAMINED_VALUES if scope.is_sampled else max(scope.rows, 1)
@@ -189,7 +189,7 @@ class TextSurvey(Measure[Text]):
             split = (by_position(records, len(measures)) for records in results)
             return [_text(*column) for column in zip(*split, strict=True)]
 
-        return [Part(measures, selects, read, ctes)]
+        return [Fetch(measures, selects, read, ctes)]
 
 
 def without_names(labels: Iterable[tuple[int, N]]) -> dict[str, N]:
@@ -293,9 +293,9 @@ def _text(
     filled, distinct, characters, top, is_category = map(int, totals[0])
     values = sorted(values, key=lambda value: (-value[1], value[0]))
 
-    def marked(place: int) -> Tally:
+    def marked(place: int) -> Frequency:
         hits = [tally for bits, *tally in marks if int(bits) >> place & 1]
-        return Tally(*(int(sum(column)) for column in zip(*hits, strict=True)))
+        return Frequency(*(int(sum(column)) for column in zip(*hits, strict=True)))
 
     return Text(
         filled,
@@ -306,9 +306,9 @@ def _text(
         values={value: int(n) for value, n, absent in values if not absent},
         placeholders={value: int(n) for value, n, absent in values if absent},
         shapes={form: int(n) for form, n in sorted(shapes, key=lambda s: (-s[1], s[0]))},
-        lengths={int(length): Tally(int(n), int(labels)) for length, n, labels in lengths},
+        lengths={int(length): Frequency(int(n), int(labels)) for length, n, labels in lengths},
         marks={name: marked(place) for place, name in enumerate(MARKS)},
-        collisions=Tally(*map(int, reversed(collisions[0]))) if collisions else Tally(),
+        collisions=Frequency(*map(int, reversed(collisions[0]))) if collisions else Frequency(),
         is_private=any(int(is_private) for *_, is_private in withheld),
         withheld=tuple(sorted((int(length), int(n)) for length, n, _ in withheld)),
     )

@@ -17,7 +17,7 @@ _NORMAL_QUANTILE = NormalDist().inv_cdf((1 + SPREAD_QUANTILE) / 2)
 
 
 @dataclass(frozen=True)
-class Baseline:
+class SeriesModel:
     """On the log scale: count = season + trend + a level that wanders + noise."""
 
     shape: list[float]  # season and trend, per day
@@ -44,7 +44,7 @@ def neighbours(days: Sequence[int], day: int, count: int) -> list[int]:
 
 def fit(
     counts: Sequence[float], usable: Sequence[int], suspect: Set[int] = frozenset()
-) -> Baseline:
+) -> SeriesModel:
     """Learn from the days whose indexes are in `usable`; `suspect` ones teach only the season."""
     logs = [log(max(count, 0.5)) for count in counts]
     season = _season(logs, usable)
@@ -73,7 +73,7 @@ def fit(
     noise = [beyond + share * part for part in poisson]
     _widen_noisy_weekdays(noise, {day: adjusted[day] - levels[day] for day in past})
     wander = max(WANDER * wander, LEAST_WANDER * (beyond + share * typical))
-    return Baseline(shape, adjusted, noise, wander, trend, clockwork)
+    return SeriesModel(shape, adjusted, noise, wander, trend, clockwork)
 
 
 def _season(logs: Sequence[float], usable: Sequence[int]) -> list[float]:

@@ -8,7 +8,7 @@ DAY = timedelta(days=1)
 HOUR = timedelta(hours=1)
 
 
-class Kind(Enum):
+class DayKind(Enum):
     ORDINARY = "ordinary"
     NEAR_HOLIDAY = "near a holiday"
     YEAR_END = "21 December to 7 January"
@@ -33,22 +33,22 @@ def clock_changes(hour: datetime, zone: tzinfo) -> bool:
     return zone.utcoffset(hour.replace(fold=0)) != zone.utcoffset(hour.replace(fold=1))
 
 
-def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -> list[Kind]:
+def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -> list[DayKind]:
     holidays = public_holidays(range(days[0].year, (days[-1] + 7 * DAY).year + 1), country)
     near = {day for holiday in holidays for day in _around(holiday)}
     closed = _closed_weekdays(days, counts, holidays)
 
-    def kind(day: date) -> Kind:
+    def kind(day: date) -> DayKind:
         if day.weekday() in closed:
-            return Kind.CLOSED
+            return DayKind.CLOSED
         if day in holidays:
-            return Kind.HOLIDAY
+            return DayKind.HOLIDAY
         beside = {0: day + DAY, 4: day - DAY}.get(day.weekday())
         if beside in holidays or (day.month == 12 and day.day in (24, 26, 31)):
-            return Kind.BRIDGE
+            return DayKind.BRIDGE
         if not (1, 7) < (day.month, day.day) < (12, 21):
-            return Kind.YEAR_END
-        return Kind.NEAR_HOLIDAY if day in near else Kind.ORDINARY
+            return DayKind.YEAR_END
+        return DayKind.NEAR_HOLIDAY if day in near else DayKind.ORDINARY
 
     return [kind(day) for day in days]
 

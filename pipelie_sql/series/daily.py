@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from statistics import median
 
 from .baseline import fit
-from .calendar import DAY, Kind, classify, day_length, wall_clock
+from .calendar import DAY, DayKind, classify, day_length, wall_clock
 from .ceiling import find_ceilings
 from .losses import Losses
 from .lulls import find_lulls, judged_kinds
@@ -59,18 +59,18 @@ def judge_days(
 def _judge(
     days: Sequence[date],
     rows: Sequence[int],
-    calendar: Sequence[Kind],
-    kinds: Sequence[Kind],
+    calendar: Sequence[DayKind],
+    kinds: Sequence[DayKind],
     zone: tzinfo,
     resumed: bool,
 ) -> Verdict:
-    due = [kind not in (Kind.CLOSED, Kind.HOLIDAY) for kind in kinds]
+    due = [kind not in (DayKind.CLOSED, DayKind.HOLIDAY) for kind in kinds]
     # The first day may have begun at any hour. Days near a holiday may be judged, but never teach.
-    usable = [day for day in range(1, len(days)) if calendar[day] is Kind.ORDINARY and rows[day]]
+    usable = [day for day in range(1, len(days)) if calendar[day] is DayKind.ORDINARY and rows[day]]
     if reason := _why_unjudged(rows, due, usable):
         # Where most weekdays look closed, as in a monthly feed, rows may come on any.
         if sum(due) < len(due) * 3 / 7 or median(filter(None, rows)) < SPARSE:
-            due = [kind is not Kind.HOLIDAY for kind in kinds]
+            due = [kind is not DayKind.HOLIDAY for kind in kinds]
         return Verdict(stale=None if resumed else overdue(days, rows, due), unjudged=reason)
 
     lengths = [day_length(day, zone) for day in days]
@@ -96,7 +96,7 @@ def _judge(
     changes = (track.incident(span) for span in spans if not _edge_of_gap(span, gaps))
     # A level that jumps about can leave a day odd beside its neighbours, yet as expected.
     incidents += [i for i in changes if (i.actual > i.expected) == (i.variant == "spike")]
-    workdays = [expected[day] if k is Kind.CLOSED else usual[day] for day, k in enumerate(kinds)]
+    workdays = [expected[day] if k is DayKind.CLOSED else usual[day] for day, k in enumerate(kinds)]
     as_any_day = replace(track, expected=workdays)
     explained = {0, *(day for span in spans + gaps for day in span.buckets)}
     sudden, lasting = losses.smallest_losses()

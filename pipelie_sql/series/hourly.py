@@ -9,7 +9,7 @@ from itertools import accumulate
 from statistics import median
 
 from .baseline import LEAST_NOISE, spread
-from .calendar import DAY, HOUR, Kind, classify, clock_changes, wall_clock
+from .calendar import DAY, HOUR, DayKind, classify, clock_changes, wall_clock
 from .ceiling import find_ceilings
 from .daily import LOOK_BACK, judge_days
 from .losses import DAY_GAIN, EXCUSED_LOSS, share_at
@@ -53,7 +53,8 @@ def judge_hours(
     calendar = classify(days, [by_day[day] for day in days], country)
     kinds = dict(zip(days, judged_kinds(days, calendar, by_day, country), strict=True))
     due = [
-        kinds[hour.date()] not in (Kind.CLOSED, Kind.HOLIDAY) and not clock_changes(hour, zone)
+        kinds[hour.date()] not in (DayKind.CLOSED, DayKind.HOLIDAY)
+        and not clock_changes(hour, zone)
         for hour in hours
     ]
     track = _track(hours, rows, due, daily)
@@ -73,7 +74,7 @@ def judge_hours(
     ]
     explained = {i for span in spans + gaps for i in range(span.start - 1, span.stop + 1)}
     testable = [
-        due[index] and index not in explained and kinds[hour.date()] is Kind.ORDINARY
+        due[index] and index not in explained and kinds[hour.date()] is DayKind.ORDINARY
         for index, hour in enumerate(hours)
     ]
     spans += _odd_runs(track, testable)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from math import exp, expm1, inf, log
 from statistics import median
 
-from .baseline import RECENT, Baseline, neighbours
-from .calendar import Kind
-from .shifts import Chart, Shift, find_shifts
+from .baseline import RECENT, SeriesModel, neighbours
+from .calendar import DayKind
+from .shifts import ControlChart, LevelShift, find_shifts
 from .spans import Span, runs, z_score
 from .verdict import Variant
 
@@ -36,18 +36,18 @@ HOLIDAY_NOISE = 4.0  # times the usual variance
 class Losses:
     """Lasting and one-day incidents. Days in `hidden` are explained already."""
 
-    def __init__(self, baseline: Baseline, kinds: Sequence[Kind], hidden: set[int]) -> None:
+    def __init__(self, baseline: SeriesModel, kinds: Sequence[DayKind], hidden: set[int]) -> None:
         self.baseline, self.kinds = baseline, kinds
         self.values, self.end = baseline.adjusted, len(kinds)
         self.open = [
             day
             for day, kind in enumerate(kinds)
-            if kind not in (Kind.CLOSED, Kind.HOLIDAY) and day not in hidden
+            if kind not in (DayKind.CLOSED, DayKind.HOLIDAY) and day not in hidden
         ]
-        self.ordinary = [day for day in self.open if kinds[day] is Kind.ORDINARY]
+        self.ordinary = [day for day in self.open if kinds[day] is DayKind.ORDINARY]
         self.noise = [inf] * self.end
         for day in self.open:
-            factor = {Kind.ORDINARY: 1, Kind.NEAR_HOLIDAY: HOLIDAY_NOISE}.get(kinds[day], inf)
+            factor = {DayKind.ORDINARY: 1, DayKind.NEAR_HOLIDAY: HOLIDAY_NOISE}.get(kinds[day], inf)
             self.noise[day] = baseline.noise[day] * factor
         self.shifts = find_shifts(self.values, self.noise, baseline.wander)
 
@@ -77,7 +77,7 @@ class Losses:
     def smallest_losses(self) -> tuple[float, float]:
         """The shares that reach the limits in one day, and in a week."""
         noise = median(self.baseline.noise[day] for day in self.ordinary[-RECENT:])
-        week = Chart([0.0] * 35, [noise] * 35, self.baseline.wander).variance[-8]
+        week = ControlChart([0.0] * 35, [noise] * 35, self.baseline.wander).variance[-8]
         return (
             max(DAY_LOSS, share_at(DAY_Z, noise + 2 * self.baseline.wander)),
             max(LASTING_LOSS, share_at(STEP_Z, 1 / week)),
@@ -86,7 +86,7 @@ class Losses:
     def _level(self, days: Sequence[int]) -> float:
         return median(self.values[day] for day in days)
 
-    def _lasting(self, shift: Shift) -> Span | None:
+    def _lasting(self, shift: LevelShift) -> Span | None:
         inside = [day for day in self.ordinary if shift.start <= day < shift.stop]
         before = _before(self.ordinary, shift.start, RECENT)
         if len(inside) < SHORTEST_RUN or len(before) < RECENT // 2:
@@ -115,11 +115,11 @@ class Losses:
             return Span("leak", shift.start + LEAK_LAG, shift.stop) if known else None
         return self._dated_drop(shift, inside, level)
 
-    def _dated_drop(self, shift: Shift, inside: Sequence[int], level: float) -> Span:
+    def _dated_drop(self, shift: LevelShift, inside: Sequence[int], level: float) -> Span:
         """Begin on days near a holiday that had fallen too; end where the level crept back."""
         start = shift.start
         for day in reversed(_before(self.open, start, RECENT)):
-            if self.kinds[day] is Kind.ORDINARY or self.values[day] > level + shift.size / 2:
+            if self.kinds[day] is DayKind.ORDINARY or self.values[day] > level + shift.size / 2:
                 break
             start = day
         for at in range(SHORTEST_RUN, len(inside) - RECENT + 1):
@@ -134,7 +134,7 @@ class Losses:
         odd = {day: self._odd(day, peers[regimes[day]]) for day in self.open}
         for variant in ("drop", "spike"):
             flags = [
-                None if kind in (Kind.CLOSED, Kind.HOLIDAY) else odd.get(day) == variant
+                None if kind in (DayKind.CLOSED, DayKind.HOLIDAY) else odd.get(day) == variant
                 for day, kind in enumerate(self.kinds)
             ]
             yield from (Span(variant, run.start, run.stop) for run in runs(flags))
@@ -159,9 +159,9 @@ class Losses:
     def _least_loss(self, day: int) -> float:
         """A day that is low with the days around it, or beside a holiday, may be in a lull."""
         dip = -expm1(self.values[day] - self._level(neighbours(self.open, day, 4)))
-        if self.kinds[day] is Kind.BRIDGE or dip < DAY_LOSS:
+        if self.kinds[day] is DayKind.BRIDGE or dip < DAY_LOSS:
             return COLLAPSE
-        ordinary = self.kinds[day] is Kind.ORDINARY and day < self.end - 1
+        ordinary = self.kinds[day] is DayKind.ORDINARY and day < self.end - 1
         return DAY_LOSS if ordinary else EXCUSED_LOSS
 
 

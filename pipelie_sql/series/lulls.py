@@ -5,7 +5,7 @@ from datetime import date
 from statistics import median
 
 from .baseline import RECENT
-from .calendar import DAY, Kind, public_holidays
+from .calendar import DAY, DayKind, public_holidays
 from .spans import Span, Track, runs
 
 FLAT = 0.1  # a holiday that is down by less ran as usual
@@ -18,24 +18,33 @@ LULL_DAY_Z, LULL_Z = 2.0, 5.0  # for a day to join a lull, and for the lull
 
 
 def judged_kinds(
-    days: Sequence[date], calendar: Sequence[Kind], counts: Mapping[date, int], country: str | None
-) -> list[Kind]:
+    days: Sequence[date],
+    calendar: Sequence[DayKind],
+    counts: Mapping[date, int],
+    country: str | None,
+) -> list[DayKind]:
     """The calendar's kinds, with holidays made ordinary once the feed has shown it ignores them."""
     kinds = list(calendar)
-    ordinary = [day for day, kind in zip(days, kinds, strict=True) if kind is Kind.ORDINARY]
+    ordinary = [day for day, kind in zip(days, kinds, strict=True) if kind is DayKind.ORDINARY]
     works_weekends = _has_flat_weeks({day: counts.get(day, 0) for day in ordinary})
     holidays = public_holidays(range(days[0].year - 1, days[-1].year + 1), country)
     # A holiday on a quiet weekend looks flat in any feed.
     seen = (day for day in holidays if day <= days[-1] and (works_weekends or day.weekday() < 5))
     flat = {day: ran for day in seen if (ran := _ran_flat(day, counts, holidays)) is not None}
-    for stretch in runs([None if k is Kind.CLOSED else k is not Kind.ORDINARY for k in kinds]):
+    for stretch in runs(
+        [None if k is DayKind.CLOSED else k is not DayKind.ORDINARY for k in kinds]
+    ):
         earlier = [ran for day, ran in flat.items() if day < days[stretch.start]]
         christmas = any(flat.get(days[at]) for at in stretch if _is_christmas(days[at]))
         if christmas or (all(earlier) if earlier else works_weekends):
             # Who names a country expects its holidays themselves to be quiet.
-            kept = (Kind.CLOSED, Kind.HOLIDAY) if country and not christmas else (Kind.CLOSED,)
+            kept = (
+                (DayKind.CLOSED, DayKind.HOLIDAY)
+                if country and not christmas
+                else (DayKind.CLOSED,)
+            )
             for at in stretch:
-                kinds[at] = kinds[at] if kinds[at] in kept else Kind.ORDINARY
+                kinds[at] = kinds[at] if kinds[at] in kept else DayKind.ORDINARY
     return kinds
 
 
@@ -66,12 +75,12 @@ def _ran_flat(holiday: date, counts: Mapping[date, int], holidays: Set[date]) ->
     return None
 
 
-def find_lulls(track: Track, kinds: Sequence[Kind], explained: Set[int]) -> Iterator[Span]:
+def find_lulls(track: Track, kinds: Sequence[DayKind], explained: Set[int]) -> Iterator[Span]:
     """Runs of low days on and around holidays. `track` expects of them what it would of any day."""
     flags = [
         None
-        if kind is Kind.CLOSED
-        else kind is not Kind.ORDINARY and day not in explained and track.z(day) < -LULL_DAY_Z
+        if kind is DayKind.CLOSED
+        else kind is not DayKind.ORDINARY and day not in explained and track.z(day) < -LULL_DAY_Z
         for day, kind in enumerate(kinds)
     ]
     for run in runs(flags):
@@ -79,6 +88,8 @@ def find_lulls(track: Track, kinds: Sequence[Kind], explained: Set[int]) -> Iter
         actual, expected = (sum(row[day] for day in days) for row in (track.counts, track.expected))
         is_sure = sum(map(track.z, days)) < -LULL_Z * len(days) ** 0.5
         # A quiet holiday alone soon stops being news.
-        is_news = run.stop > len(kinds) - RECENT or any(kinds[d] is not Kind.HOLIDAY for d in days)
+        is_news = run.stop > len(kinds) - RECENT or any(
+            kinds[d] is not DayKind.HOLIDAY for d in days
+        )
         if is_sure and is_news and actual <= (1 - LULL_LOSS) * expected:
             yield Span("drop", run.start, run.stop)

@@ -19,7 +19,7 @@ MOST_SHIFTS = 16
 
 
 @dataclass(frozen=True)
-class Shift:
+class LevelShift:
     start: int
     stop: int  # exclusive
     ramp: bool
@@ -30,12 +30,12 @@ class Shift:
         return self.size * ((day - self.start + 1) / (self.stop - self.start) if self.ramp else 1)
 
 
-def find_shifts(values: Sequence[float], noise: Sequence[float], wander: float) -> list[Shift]:
+def find_shifts(values: Sequence[float], noise: Sequence[float], wander: float) -> list[LevelShift]:
     """Strongest first, each taken out before the next is sought. Infinite noise hides a day."""
     values, noise = list(values), list(noise)
-    shifts: list[Shift] = []
+    shifts: list[LevelShift] = []
     while len(shifts) < MOST_SHIFTS:
-        chart = Chart(values, noise, wander)
+        chart = ControlChart(values, noise, wander)
         shift = max(chart.candidates(), key=chart.merit, default=None)
         if shift is None:
             break
@@ -47,7 +47,7 @@ def find_shifts(values: Sequence[float], noise: Sequence[float], wander: float) 
     return shifts
 
 
-class Chart:
+class ControlChart:
     def __init__(self, values: Sequence[float], noise: Sequence[float], wander: float) -> None:
         self.end = len(values)
         self.seen = [day for day, variance in enumerate(noise) if variance < inf]
@@ -69,10 +69,10 @@ class Chart:
             self.cusum[day] = errors[day] * weights[day] + memory * self.cusum[day + 1]
             self.variance[day] = weights[day] + memory**2 * self.variance[day + 1]
 
-    def merit(self, shift: Shift) -> float:
+    def merit(self, shift: LevelShift) -> float:
         return shift.z**2 - END_COST * (shift.stop < self.end) - RAMP_COST * shift.ramp
 
-    def candidates(self) -> Iterator[Shift]:
+    def candidates(self) -> Iterator[LevelShift]:
         edges = {day: self.cusum[day] / self.variance[day] ** 0.5 for day in self.seen[1:]}
         for start, z in edges.items():
             if abs(z) > 1.5:
@@ -80,7 +80,7 @@ class Chart:
         for stop in [*(day for day, z in edges.items() if z > NOTABLE), self.end]:
             yield from self._ramps(stop)
 
-    def _steps(self, start: int, edge: float) -> Iterator[Shift]:
+    def _steps(self, start: int, edge: float) -> Iterator[LevelShift]:
         cusum, variance, memory = self.cusum, self.variance, 1.0
         for stop in range(start + 1, self.end + 1):
             memory *= self.memory[stop - 1]
@@ -92,7 +92,7 @@ class Chart:
             score = cusum[start] - cusum[stop]
             weight = variance[start] + (1 - 2 * memory) * variance[stop]
             if score**2 > NOTABLE**2 * weight > 0:
-                yield Shift(start, stop, False, score / weight, score / weight**0.5)
+                yield LevelShift(start, stop, False, score / weight, score / weight**0.5)
 
     def _undoes(self, start: int, stop: int) -> bool:
         """Distant edges must match, or any step would pass for the end of an earlier one."""
@@ -102,7 +102,7 @@ class Chart:
         first, second = (self.cusum[day] / self.variance[day] for day in (start, stop))
         return 0.7 < -first / second < 1.4
 
-    def _ramps(self, stop: int) -> Iterator[Shift]:
+    def _ramps(self, stop: int) -> Iterator[LevelShift]:
         """Falling ramps: a step on each day, all undone at `stop`."""
         total = own = ahead = reach = 0.0
         memory = 1.0
@@ -117,4 +117,4 @@ class Chart:
             score = total - length * self.cusum[stop]
             weight = own + length * (length - 2 * reach) * self.variance[stop]
             if length >= SHORTEST_RAMP and score < 0 and score**2 > NOTABLE**2 * weight > 0:
-                yield Shift(start, stop, True, length * score / weight, score / weight**0.5)
+                yield LevelShift(start, stop, True, length * score / weight, score / weight**0.5)

@@ -111,7 +111,7 @@ def test_a_role_that_may_read_some_columns_on_one_connection(warehouse):
 
 _CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
 _NAMES = st.text(_CHARACTERS, min_size=1, max_size=12) | st.sampled_from(
-    ["select", "c", "v", "n", "_sample", "_lot", "_q", "_a0", "rowid", "a.b", "%s", ":x", 'q"', "*"]
+    ["select", *"cvn*", "_sample", "_row_hash", "_q", "_a0", "rowid", "a.b", "%s", ":x", 'q"']
 )
 _VALUES = st.sampled_from(
     [

@@ -14,7 +14,7 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponen
 
 from ..connection import APPLICATION, Connection, Limits, Rows, size, url_text
 from ..errors import PipelieError, StatementError, suggestion
-from ..names import Part, TableName, closest, resolve_name
+from ..names import NamePart, TableName, closest, resolve_name
 from ..sql import Expr
 from ..types import Column, Table
 from .catalog import described, is_guarded
@@ -50,13 +50,13 @@ class BigQueryConnection(Connection):
     def search_path(self) -> list[tuple[str, str]]:
         return [(self.client.project, self.dataset)]
 
-    def has_catalog(self, part: Part) -> bool:
+    def has_catalog(self, part: NamePart) -> bool:
         project = part.text.lower()
         with suppress(Missing, StatementError):
             return project == self.client.project or bool(self._datasets(project))
         return False
 
-    def resolve(self, parts: Sequence[Part]) -> TableName:
+    def resolve(self, parts: Sequence[NamePart]) -> TableName:
         """An exact name needs no listing, which is slow and takes a grant of its own."""
         *above, table = (part.text for part in parts)
         project = above[0].lower() if len(above) == 2 else self.client.project

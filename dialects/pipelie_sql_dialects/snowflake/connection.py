@@ -13,7 +13,7 @@ from sqlglot import exp
 from .. import sql
 from ..connection import Connection, Limits, Rows, url_text
 from ..errors import LimitReached, PipelieError, suggestion
-from ..names import Part, TableName, closest, resolve_name
+from ..names import NamePart, TableName, closest, resolve_name
 from ..types import Table
 from .catalog import Records, describe_table, list_databases, list_tables
 from .client import open_session, parse_url
@@ -46,12 +46,12 @@ class SnowflakeConnection(Connection):
         ((current, _),) = self.search_path()
         return [current] if current else [name for name in self._databases if name != "SNOWFLAKE"]
 
-    def has_catalog(self, part: Part) -> bool:
+    def has_catalog(self, part: NamePart) -> bool:
         return bool(closest(part.text, self._databases, part.quoted))
 
-    def resolve(self, parts: Sequence[Part]) -> TableName:
+    def resolve(self, parts: Sequence[NamePart]) -> TableName:
         """An unquoted part means its upper case first, as it does in Snowflake's SQL."""
-        parts = [part if part.quoted else Part(part.text.upper()) for part in parts]
+        parts = [part if part.quoted else NamePart(part.text.upper()) for part in parts]
         if len(parts) < 3:
             databases = self._home_databases()
         elif not (databases := closest(parts[0].text, self._databases, parts[0].quoted)):

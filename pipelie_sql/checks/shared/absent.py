@@ -10,7 +10,7 @@ from pipelie_sql.core.knowledge import labels, patterns, roles, shapes
 from pipelie_sql.core.phrasing import EPOCH
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking
-from pipelie_sql.measures.numbers import END, Numbers, NumberSurvey, Point, Span, span
+from pipelie_sql.measures.numbers import END, Extent, Numbers, NumberSurvey, Point, span
 from pipelie_sql.measures.text import WORDS, Text
 from pipelie_sql_dialects.types import Column
 
@@ -84,7 +84,7 @@ def sentinel_numbers(column: Column) -> Asking[list[float]]:
 
 
 @lru_cache(maxsize=256)  # several checks ask
-def _sentinel_numbers(name: str, numbers: Numbers, ends: Span | None) -> tuple[float, ...]:
+def _sentinel_numbers(name: str, numbers: Numbers, ends: Extent | None) -> tuple[float, ...]:
     found: list[float] = []
     while True:
         rest = numbers.without(found)

@@ -8,7 +8,7 @@ from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.measures import privacy
 from pipelie_sql.measures.base import SHARED_BY_ROWS, Asking
-from pipelie_sql.measures.breakdown import Facet, Places, Whereabouts
+from pipelie_sql.measures.breakdown import Breakdown, BreakdownSurvey, SegmentColumn
 from pipelie_sql.measures.faults import rows_at_fault
 from pipelie_sql.measures.numbers import QUANTILES, Numbers, NumberSurvey, is_code
 from pipelie_sql.measures.text import TextSurvey
@@ -38,11 +38,11 @@ def locate(finding: Finding, at_fault: Expr, subject: Subject) -> Asking[int]:
         if "locate" not in subject.memo:
             subject.memo["locate"] = (
                 (yield from read_timeline(subject)),
-                (yield from facets(subject)),
+                (yield from segment_columns(subject)),
             )
         timeline, categories = subject.memo["locate"]
         if timeline or categories:
-            places = yield from Whereabouts(at_fault, timeline and timeline.clock, categories)
+            places = yield from BreakdownSurvey(at_fault, timeline and timeline.clock, categories)
             if places.rows:
                 _place(finding, places, subject, categories)
                 if timeline and not finding.since and finding.column != timeline.column.name:
@@ -53,7 +53,7 @@ def locate(finding: Finding, at_fault: Expr, subject: Subject) -> Asking[int]:
     return (yield from rows_at_fault(subject.table, at_fault)) if rows is None else rows
 
 
-def facets(subject: Subject) -> Asking[tuple[Facet, ...]]:
+def segment_columns(subject: Subject) -> Asking[tuple[SegmentColumn, ...]]:
     """The category columns that could name a segment, sources first."""
     found = []
     for column in subject.table.of_kind(Kind.TEXT, Kind.INTEGER) if subject.scope.values else ():
@@ -68,34 +68,36 @@ def facets(subject: Subject) -> Asking[tuple[Facet, ...]]:
         total = subject.scope.sample_rows
         shares = tuple((label, n / total) for label, n in counts.items() if n >= SHARED_BY_ROWS)
         if 2 <= len(shares) <= MOST_LABELS:
-            found.append(Facet(column, shares))
+            found.append(SegmentColumn(column, shares))
     found.sort(key=lambda f: (not roles.suggests(f.column.name, roles.SOURCE), len(f.shares)))
     return tuple(found[:MOST_FACETS])
 
 
-def segment_of(facet: Facet, label: str) -> dict[str, Any]:
-    return {facet.column.name: int(label) if facet.column.kind is Kind.INTEGER else label}
+def segment_of(category: SegmentColumn, label: str) -> dict[str, Any]:
+    return {category.column.name: int(label) if category.column.kind is Kind.INTEGER else label}
 
 
 def _place(
-    finding: Finding, places: Places, subject: Subject, categories: tuple[Facet, ...]
+    finding: Finding, places: Breakdown, subject: Subject, categories: tuple[SegmentColumn, ...]
 ) -> None:
     named = (finding.column or "").split(", ")
 
     def suspects() -> Iterator[tuple[float, dict[str, Any]]]:
-        for facet, counts in zip(categories, places.labels, strict=True):
-            for label, usual in facet.shares if facet.column.name not in named else ():
+        for category, counts in zip(categories, places.labels, strict=True):
+            for label, usual in category.shares if category.column.name not in named else ():
                 share = counts.get(label, 0) / places.rows
                 z = proportions_z(usual, subject.rows, share, places.rows)
                 is_apart = share >= CONCENTRATED and 1 - share <= (1 - usual) / 4
                 if is_apart and z > 4 and usual**places.rows < 1e-4 and places.rows >= 5:
-                    yield share * (1 - usual), segment_of(facet, label)
+                    yield share * (1 - usual), segment_of(category, label)
 
     best = max(suspects(), key=lambda suspect: suspect[0], default=None)
     finding.segment = finding.segment or (best[1] if best else None)
 
 
-def _date(finding: Finding, places: Places, subject: Subject, timeline: Timeline) -> Asking[None]:
+def _date(
+    finding: Finding, places: Breakdown, subject: Subject, timeline: Timeline
+) -> Asking[None]:
     """By the first and last bad row if they are close for their number, else by a step."""
     days = [*(places.older or ()), *places.days]
     if not days:

@@ -17,7 +17,7 @@ from pipelie_sql.state.history import History, queries
 from pipelie_sql.state.history.names import Names
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import PipelieError
-from pipelie_sql_dialects.names import Part, TableName
+from pipelie_sql_dialects.names import NamePart, TableName
 
 from .artifacts import Run
 from .coverage import AUDITED, MISSED, OFF, STOPPED, Model
@@ -85,7 +85,7 @@ class TargetPlanner:
         name = self.run.table_name(relation)
         if name and is_built and self.warehouse.tables:
             with suppress(PipelieError):
-                return self.warehouse.resolve([Part(part) for part in name.parts])
+                return self.warehouse.resolve([NamePart(part) for part in name.parts])
         return name
 
     def _options(self, model: Model, name: TableName, own: TableSettings) -> dict[str, Any]:

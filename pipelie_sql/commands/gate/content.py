@@ -10,7 +10,7 @@ from pipelie_sql.commands.diff.checksums import CHECKSUM, checksum
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.aggregates import Aggregate, Grouping
-from pipelie_sql.measures.numbers import Span
+from pipelie_sql.measures.numbers import Extent
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import canonical
 from pipelie_sql_dialects.sql import Expr
@@ -48,7 +48,7 @@ class Content:
         return max(shared, 0) / shorter if shorter else float(shared >= 0)
 
 
-def content_check(content: Content, order: Column | None, earlier: Span | None) -> Check:
+def content_check(content: Content, order: Column | None, earlier: Extent | None) -> Check:
     """Fills `content` in the batch's first pass. `earlier` is the other rows' span of `order`."""
     check = Check(duplicate_rows.check.name, "What the batch is known by.")
 

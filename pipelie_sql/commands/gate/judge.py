@@ -21,7 +21,7 @@ from pipelie_sql.engine.executor import Executor
 from pipelie_sql.engine.meter import Meter
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import Asking, Measure, Scope
-from pipelie_sql.measures.numbers import Span, span
+from pipelie_sql.measures.numbers import Extent, span
 from pipelie_sql.measures.pairs import Match
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError, StatementError, Stopped
@@ -148,7 +148,7 @@ class Judge:
         self._meter.add(cost)
         return answer
 
-    def _span(self, earlier: Examination, order: Column | None) -> Span | None:
+    def _span(self, earlier: Examination, order: Column | None) -> Extent | None:
         """From the answers that the earlier rows have given."""
         if not (order and earlier.subject and earlier.profile and earlier.profile.rows):
             return None

@@ -10,7 +10,7 @@ from pipelie_sql.state.history.alarms import REAL, Alarm, alarms_of, save_alarm,
 from pipelie_sql.state.history.recording import begins_after
 
 from .features import Chart, features
-from .model import Model
+from .model import Classifier
 
 
 def review_alarms(
@@ -21,7 +21,7 @@ def review_alarms(
         return
     known = alarms_of(db, table)
     stored = stored_model(db)
-    model = Model(**stored) if stored else None
+    model = Classifier(**stored) if stored else None
     for place, finding in enumerate(report.findings):
         if not _is_alarm(finding):
             continue
@@ -54,7 +54,7 @@ def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:
 
 
 def _seen(
-    alarm: Alarm, finding: Finding, chart: Chart | None, at: datetime, model: Model | None
+    alarm: Alarm, finding: Finding, chart: Chart | None, at: datetime, model: Classifier | None
 ) -> Alarm:
     """The alarm with today's sighting and the model's word on it, unless nothing is new."""
     old = alarm.finding

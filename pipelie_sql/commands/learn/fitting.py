@@ -9,7 +9,7 @@ from pipelie_sql.state.history.alarms import EXPECTED, REAL, Alarm
 from pipelie_sql_dialects.errors import PipelieError
 
 from .features import KINDS
-from .model import Model, Tree
+from .model import Classifier, Tree
 
 BOOSTING = {
     "n_estimators": 200,
@@ -24,7 +24,7 @@ RISK = 0.01  # the share of real losses that the threshold gives up, in cross-va
 REACH = 1.5  # times the largest change that was marked expected
 
 
-def fit(marked: Sequence[Alarm]) -> Model:
+def fit(marked: Sequence[Alarm]) -> Classifier:
     """The threshold comes from scores of real losses that the scoring trees had not seen."""
     scores = [
         max(model.score(seen) if model.covers(seen) else inf for seen in alarm.sightings)
@@ -51,7 +51,7 @@ def _folds(alarms: Sequence[Alarm]) -> Iterator[tuple[list[Alarm], list[Alarm]]]
         yield rest, [alarm for alarm, place in zip(alarms, places, strict=True) if place == fold]
 
 
-def _boost(marked: Sequence[Alarm]) -> Model:
+def _boost(marked: Sequence[Alarm]) -> Classifier:
     try:
         from sklearn.ensemble import GradientBoostingClassifier
     except ImportError:
@@ -71,7 +71,9 @@ def _boost(marked: Sequence[Alarm]) -> Model:
         for kind in KINDS
         if (changes := [seen["change"] for seen in expected if seen[kind]])
     }
-    return Model([_as_data(stage[0].tree_, names) for stage in classifier.estimators_], 0.0, reach)
+    return Classifier(
+        [_as_data(stage[0].tree_, names) for stage in classifier.estimators_], 0.0, reach
+    )
 
 
 def _as_data(tree: Any, names: list[str], node: int = 0) -> Tree:

@@ -10,7 +10,7 @@ Tree = float | list[Any]
 
 
 @dataclass(frozen=True)
-class Model:
+class Classifier:
     trees: list[Tree]
     threshold: float
     # By kind of alarm, the largest change that may be demoted. Trees say nothing reliable of what

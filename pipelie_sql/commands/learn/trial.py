@@ -8,7 +8,7 @@ from pipelie_sql.state.history.alarms import EXPECTED, REAL, Alarm
 from pipelie_sql_dialects.errors import PipelieError
 
 from .fitting import fit
-from .model import Model
+from .model import Classifier
 
 HELD_OUT = 0.3
 FEWEST_TO_FIT, FEWEST_TO_JUDGE = 10, 5  # of each mark
@@ -16,7 +16,7 @@ MOST_RECALL_LOST = 0.02
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Score:
     caught: int  # real losses with an alarm
     recall: float
     false_alarms: int
@@ -28,8 +28,8 @@ class Trial:
     held_out: int
     held_out_since: str
     real_losses: int
-    rules: Outcome
-    model: Outcome
+    rules: Score
+    model: Score
 
     @property
     def objection(self) -> str | None:
@@ -44,7 +44,7 @@ class Trial:
         return {"in_use": self.objection is None, "objection": self.objection, **asdict(self)}
 
 
-def try_model(marked: Sequence[Alarm]) -> tuple[Model, Trial]:
+def try_model(marked: Sequence[Alarm]) -> tuple[Classifier, Trial]:
     """`marked` is oldest first. Raises `PipelieError` if the marks are too few."""
     useful = [alarm for alarm in marked if alarm.sightings]
     _require(useful, FEWEST_TO_FIT + FEWEST_TO_JUDGE, "")
@@ -56,14 +56,14 @@ def try_model(marked: Sequence[Alarm]) -> tuple[Model, Trial]:
     model = fit(earlier)
     real = sum(alarm.mark == REAL for alarm in later)
 
-    def outcome(raised: list[Alarm]) -> Outcome:
+    def score(raised: list[Alarm]) -> Score:
         caught = sum(alarm.mark == REAL for alarm in raised)
-        return Outcome(caught, caught / real, len(raised) - caught)
+        return Score(caught, caught / real, len(raised) - caught)
 
     by_rules = [alarm for alarm in later if alarm.finding is not None]
     by_model = [a for a in by_rules if not (a.sightings and all(map(model.demotes, a.sightings)))]
     since = cut.isoformat(timespec="seconds")
-    return model, Trial(len(earlier), len(later), since, real, outcome(by_rules), outcome(by_model))
+    return model, Trial(len(earlier), len(later), since, real, score(by_rules), score(by_model))
 
 
 def _require(marked: Sequence[Alarm], fewest: int, which: str) -> None:

@@ -13,7 +13,7 @@ from pipelie_sql.measures.profile import Profile
 from pipelie_sql.series.calendar import DAY, wall_clock
 from pipelie_sql.state.history.recording import Sources
 from pipelie_sql_dialects.errors import PipelieError
-from pipelie_sql_dialects.names import Part, parse_name
+from pipelie_sql_dialects.names import NamePart, parse_name
 from pipelie_sql_dialects.types import Table
 
 from .lasting import Lasting, terms_of
@@ -156,7 +156,7 @@ def _view_sources(reader: Reader, warehouse: Warehouse, report: Report) -> Sourc
         return None
     from pipelie_sql.commands.trace.views import view_sources
 
-    def find(parts: list[Part]) -> Table | None:
+    def find(parts: list[NamePart]) -> Table | None:
         with suppress(PipelieError):
             return reader.watcher.describe(warehouse.resolve(parts, name))
         return None

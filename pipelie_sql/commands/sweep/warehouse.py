@@ -11,7 +11,7 @@ from pipelie_sql.engine.tables import identity_of
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
-from pipelie_sql_dialects.names import Part, TableName, resolve_name
+from pipelie_sql_dialects.names import NamePart, TableName, resolve_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.watch import Watcher, watcher
 
@@ -63,7 +63,7 @@ class Warehouse:
             named[name.table.casefold()].append(name)
         return dict(named)
 
-    def resolve(self, parts: Sequence[Part], near: TableName | None = None) -> TableName:
+    def resolve(self, parts: Sequence[NamePart], near: TableName | None = None) -> TableName:
         """A short name means the schema of `near` first."""
         if len(parts) == 3 and parts[0].text.casefold() == (self.alias or "").casefold():
             parts = parts[1:]

@@ -13,14 +13,14 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from pipelie_sql.state.history.recording import Sources
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.names import Part
+from pipelie_sql_dialects.names import NamePart
 from pipelie_sql_dialects.types import Table
 
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())  # its warnings quote the SQL
 
 
 def view_sources(
-    view: Table, definition: str, find: Callable[[list[Part]], Table | None]
+    view: Table, definition: str, find: Callable[[list[NamePart]], Table | None]
 ) -> Sources | None:
     """None if the definition cannot be parsed. `find` describes a table that it names."""
     try:
@@ -39,7 +39,9 @@ def view_sources(
     return {name: columns.get(name, {}) for name in sorted(names)}
 
 
-def _tables_read(query: exp.Query, find: Callable[[list[Part]], Table | None]) -> dict[str, Table]:
+def _tables_read(
+    query: exp.Query, find: Callable[[list[NamePart]], Table | None]
+) -> dict[str, Table]:
     """Gives each table in the query a plain name, so that sqlglot need not resolve any."""
     nodes = {
         id(node): node
@@ -49,7 +51,7 @@ def _tables_read(query: exp.Query, find: Callable[[list[Part]], Table | None]) -
     }
     read = {}
     for number, node in enumerate(nodes.values()):
-        if table := find([Part(part.name) for part in node.parts]):
+        if table := find([NamePart(part.name) for part in node.parts]):
             read[name := f"_source{number}"] = table
             if not node.alias:
                 node.set("alias", exp.TableAlias(this=node.this))
