@@ -7,15 +7,22 @@ from typing import Any
 from pipelie_sql.commands.dbt import settings
 from pipelie_sql.commands.dbt.package import hand_written
 from pipelie_sql.core.findings import Severity, is_ignored
+from pipelie_sql.core.translated import MARKED
 from pipelie_sql_dialects.dbt import Adapter
 from pipelie_sql_dialects.registry import WAREHOUSES
 
 from . import rules, stand_ins
 from .jinja_forms import literal, macro, tag
 from .statements import Statements
-from .translate import Translator
+from .translate import Translator, full_name
 
-_HEADER = "{# Written by `python -m devtools.dbt_hook`. Do not edit. #}\n"
+_HEADER = """{{#
+  Written by `python -m devtools.dbt_hook`. Do not edit.
+  It translates these functions, which are marked @translated:
+
+  {}
+#}}
+"""
 _CALLED_BY_HAND = (
     *(settings.read, settings.mode_of, rules.screens, rules.outcomes, rules.rows_where),
     *(rules.is_accepted, stand_ins.not_checked, is_ignored),
@@ -40,7 +47,9 @@ def generated_macros() -> str:
         macros.append(_returning(f"{name}__warehouse", _warehouse(adapter)))
     body = "\n".join([*macros, *(text for _, text in sorted(translator.macros.items()))])
     digest = hashlib.sha256((body + hand_written()).encode()).hexdigest()[:10]
-    return "\n".join([_HEADER, _returning("version", digest), body])
+    shared = sorted(map(full_name, MARKED.intersection(translator.functions.values())))
+    header = _HEADER.format("\n  ".join(shared))
+    return "\n".join([header, _returning("version", digest), body])
 
 
 def _returning(name: str, value: Any) -> str:

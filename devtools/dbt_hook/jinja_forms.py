@@ -43,6 +43,8 @@ TYPE_TESTS: dict[Any, str] = {
     dict: "({0} is mapping)",
     list: "({0} is sequence and {0} is not string and {0} is not mapping)",
 }
+WITH_METHODS = (str, list, dict, set, frozenset, re.Pattern, re.Match)  # as in Python
+METHODS = {name for kind in WITH_METHODS for name in dir(kind) if not name.startswith("_")}
 COUNTER_METHODS = {
     "total": "({}.values() | sum)",
     "most_common": "({} | dictsort(by='value', reverse=true))[:{}]",
@@ -85,6 +87,8 @@ def literal(value: Any, margin: str | None = None) -> str:
             return literal(value.value)
         case None | bool():
             return str(value).lower()
+        case float() if not math.isfinite(value):
+            raise NotImplementedError(f"Jinja has no constant {value}")
         case str() | int() | float():
             return ascii(value)
         case re.Pattern():
@@ -99,7 +103,7 @@ def literal(value: Any, margin: str | None = None) -> str:
             return f"{{\n{''.join(lines)}{margin}}}"
         case Mapping():
             return f"{{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in value.items())}}}"
-    raise NotImplementedError(f"a constant of type {type(value).__name__}")
+    raise NotImplementedError(f"Jinja has no constant of type {type(value).__name__}")
 
 
 def macro(name: str, parameters: str, lines: list[str]) -> str:

@@ -1,7 +1,7 @@
-"""Translates plain Python functions, and all that they call, into dbt macros.
+"""Translates the functions marked `@translated`, and those of this package, into dbt macros.
 
 Objects become dicts, sequences lists, and a generator returns the list of what it yields. Module
-constants are written in. Anything outside this subset stops the generation and names its place.
+constants are written in. Anything outside this subset raises `Untranslatable`.
 """
 
 import ast
@@ -9,19 +9,26 @@ import builtins
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
 from pipelie_sql.commands.dbt.package import NAME
 from pipelie_sql.core.findings import Variant
+from pipelie_sql.core.translated import MARKED
 
 from . import jinja_forms as forms
 from .jinja_forms import literal, tag
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _LOCAL = object()
+_VARIANT_FIELDS = ("code", "severity", "meaning", "fix")  # all that `stand_ins.found` reads
+
+
+class Untranslatable(Exception):
+    """Python that the hook cannot run. The message names the file, the line and the construct."""
 
 
 class Translator:
@@ -29,14 +36,23 @@ class Translator:
         """`hand_written.name` means the package's own macro of that name."""
         self.stand_ins, self.hand_written = stand_ins, hand_written
         self.macros: dict[str, str] = {}
+        self.functions: dict[str, Any] = {}  # by the name of their macros
 
-    def macro_of(self, function: Any) -> str:
-        function = inspect.unwrap(self.stand_ins.get(function, function))
-        if not function.__module__.startswith((NAME, __package__)):
-            raise NotImplementedError(f"a call of {function.__module__}.{function.__name__}")
+    def macro_of(self, original: Any) -> str:
+        """The name of the function's macro, which is written on first use."""
+        function = inspect.unwrap(self.stand_ins.get(original, original))
+        if not inspect.isfunction(function):
+            raise NotImplementedError("Jinja has no such function or class")
+        if function not in MARKED and function.__globals__["__package__"] != __package__:
+            raise NotImplementedError(f"{full_name(function)} is not marked @translated")
         name = f"{function.__module__.rpartition('.')[2]}_{function.__name__.lstrip('_')}"
+        if (other := self.functions.setdefault(name, function)) is not function:
+            raise NotImplementedError(f"its macro would have the name of {full_name(other)}'s")
         if name not in self.macros:
-            (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+            lines, first = inspect.getsourcelines(function)
+            (tree,) = ast.increment_lineno(
+                ast.parse(textwrap.dedent("".join(lines))), first - 1
+            ).body
             assert isinstance(tree, ast.FunctionDef)
             self.add(name, tree, function.__globals__)
         return f"{NAME}.{name}"
@@ -49,12 +65,13 @@ class Translator:
         enclosed: Mapping[str, list[str]] = {},
     ) -> None:
         self.macros[name] = ""  # it may call itself
-        try:
-            function = _Function(self, name, tree, constants)
-            function.enclosed |= enclosed
-            self.macros[name] = function.macro()
-        except NotImplementedError as error:
-            raise ValueError(f"The dbt hook uses {name}, and Jinja has no {error}.") from None
+        function = _Function(self, name, tree, constants)
+        function.enclosed |= enclosed
+        self.macros[name] = function.macro()
+
+
+def full_name(function: Any) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
 
 
 def _assigned(*trees: ast.AST) -> set[str]:
@@ -99,8 +116,24 @@ class _Function:
         ends = [] if isinstance(self.tree.body[-1], ast.Return) else [ast.Return()]
         return forms.macro(self.name, signature, lines + self.block([*self.tree.body, *ends], ""))
 
+    @contextmanager
+    def placed(self, node: ast.stmt | ast.expr) -> Iterator[None]:
+        """Give a refusal the place of the innermost node that stands in the source."""
+        try:
+            yield
+        except NotImplementedError as error:
+            if not hasattr(node, "lineno"):
+                raise
+            place = f"{self.constants['__file__']}:{node.lineno}"
+            code = ast.unparse(node).splitlines()[0]
+            raise Untranslatable(f"{place}: the dbt hook cannot run `{code}`: {error}.") from None
+
     def block(self, statements: list[ast.stmt], margin: str = "  ") -> list[str]:
-        return [margin + line for statement in statements for line in self.statement(statement)]
+        lines = []
+        for statement in statements:
+            with self.placed(statement):
+                lines += self.statement(statement)
+        return [margin + line for line in lines]
 
     def statement(self, node: ast.stmt) -> list[str]:
         match node:
@@ -128,7 +161,7 @@ class _Function:
             case ast.If(test, body, otherwise):
                 rest = [tag("else"), *self.block(otherwise)] if otherwise else []
                 return [tag(f"if {self.value(test)}"), *self.block(body), *rest, tag("endif")]
-            case ast.For(target, members, body, []):
+            case ast.For(target, members, body, []) if not _spreads(ast.walk(target)):
                 turn = f"for {ast.unparse(target)} in {self.value(members)}"
                 names = sorted(_assigned(target) & self.kept)
                 copies = [tag(f"set kept.{name} = {name}") for name in names]
@@ -140,7 +173,7 @@ class _Function:
                 arguments.args += map(ast.arg, self.enclosed[name])
                 self.translator.add(f"{self.name}_{name}", node, self.constants)
                 return [tag(f"set {name} = {NAME}.{self.name}_{name}")]
-        raise NotImplementedError(f"`{ast.unparse(node)}`")
+        raise NotImplementedError("Jinja has no such statement")
 
     def assign(self, target: ast.expr, value: str) -> list[str]:
         match target:
@@ -152,7 +185,7 @@ class _Function:
                 whole = f"unpacked{target.col_offset}"
                 parts = (self.assign(m, f"{whole}[{at}]") for at, m in enumerate(members))
                 return [tag(f"set {whole} = {value}"), *(line for part in parts for line in part)]
-        raise NotImplementedError(f"assignment to `{ast.unparse(target)}`")
+        raise NotImplementedError(f"Jinja cannot assign to `{ast.unparse(target)}`")
 
     def free(self, inner: ast.AST, *bound: str) -> list[str]:
         """The locals that an inner function or a comprehension reads."""
@@ -164,23 +197,26 @@ class _Function:
         """What a dotted name means in the function's module, or `_LOCAL`."""
         match node:
             case ast.Name(name) if name not in self.locals:
-                return self.constants[name] if name in self.constants else getattr(builtins, name)
+                return self.constants[name] if name in self.constants else _member(builtins, name)
             case ast.Attribute(owner, name):
                 known = self.constant(owner)
                 is_opaque = known is _LOCAL or known is re or known is self.translator.hand_written
-                return _LOCAL if is_opaque else getattr(known, name)
+                return _LOCAL if is_opaque else _member(known, name)
         return _LOCAL
 
     def known(self, value: Any) -> str:
         if value is re or value is self.translator.hand_written:
             return "modules.re" if value is re else NAME
         if isinstance(value, Variant):
-            return literal(
-                {k: v for k, v in asdict(value).items() if k not in ("method", "retells", "traits")}
-            )
-        return self.translator.macro_of(value) if callable(value) else literal(value)
+            return literal({name: getattr(value, name) for name in _VARIANT_FIELDS})
+        is_function = callable(value) and isinstance(value, Hashable)
+        return self.translator.macro_of(value) if is_function else literal(value)
 
     def value(self, node: ast.expr) -> str:
+        with self.placed(node):
+            return self.expression(node)
+
+    def expression(self, node: ast.expr) -> str:
         if (constant := self.constant(node)) is not _LOCAL:
             return self.known(constant)
         match node:
@@ -204,15 +240,15 @@ class _Function:
                 return f"{{{', '.join(f'{self.value(k)}: {self.value(v)}' for k, v in pairs)}}}"
             case ast.BinOp(left, ast.Add(), right) if not _is_plain(node):
                 return f"{self.known(forms.plus)}({self.values([left, right])})"
-            case ast.BinOp(left, operator, right) if type(operator) in forms.OPERATORS:
-                return forms.OPERATORS[type(operator)].format(self.value(left), self.value(right))
+            case ast.BinOp(left, operator, right):
+                return _operator(operator).format(self.value(left), self.value(right))
             case ast.UnaryOp(sign, operand):
-                return forms.OPERATORS[type(sign)].format(self.value(operand))
+                return _operator(sign).format(self.value(operand))
             case ast.BoolOp(joint, operands):
-                return f"({forms.OPERATORS[type(joint)].join(map(self.value, operands))})"
+                return f"({_operator(joint).join(map(self.value, operands))})"
             case ast.Compare(left, tests, others):
                 links = zip(tests, others, strict=True)
-                rest = (f"{forms.OPERATORS[type(test)]} {self.value(o)}" for test, o in links)
+                rest = (f"{_operator(test)} {self.value(o)}" for test, o in links)
                 return f"({self.value(left)} {' '.join(rest)})"
             case ast.IfExp(test, then, otherwise):
                 return f"({self.value(then)} if {self.value(test)} else {self.value(otherwise)})"
@@ -231,13 +267,14 @@ class _Function:
             case ast.Starred(members):
                 return f"*{self.value(members)}"
             case ast.Call(function, [members], [ast.keyword("key", ast.Lambda(taken, key))]):
+                form = _form(forms.BY_KEY, self.constant(function), "`key` for this function")
                 member = ast.Name(taken.args[0].arg, ast.Store())
                 turn = ast.comprehension(member, members, [], 0)
                 pairs_made = self.comprehension(ast.ListComp(ast.Tuple([key, member]), [turn]))
-                return forms.BY_KEY[self.constant(function)].format(pairs_made)
+                return form.format(pairs_made)
             case ast.Call():
                 return self.call(node)
-        raise NotImplementedError(f"`{ast.unparse(node)}`")
+        raise NotImplementedError("Jinja has no such expression")
 
     def values(self, nodes: list[ast.expr]) -> str:
         return ", ".join(map(self.value, nodes))
@@ -245,7 +282,10 @@ class _Function:
     def call(self, node: ast.Call) -> str:
         function = self.constant(node.func)
         if function is isinstance:
-            return forms.TYPE_TESTS[self.constant(node.args[1])].format(self.value(node.args[0]))
+            test = _form(forms.TYPE_TESTS, self.constant(node.args[1]), "test for this type")
+            return test.format(self.value(node.args[0]))
+        if function is not _LOCAL and not self.can_call(function):
+            raise NotImplementedError(f"Jinja has no `{ast.unparse(node.func)}`")
         given = [self.value(argument) for argument in node.args]
         if isinstance(node.func, ast.Name):
             given += [self.value(ast.Name(name)) for name in self.enclosed.get(node.func.id, ())]
@@ -255,7 +295,9 @@ class _Function:
             return f"dict({listed})"
         if function in forms.BINARY_FUNCTIONS and len(given) == 2:
             return forms.BINARY_FUNCTIONS[function].format(*given)
-        if function in forms.FUNCTIONS and not named:
+        if function in forms.FUNCTIONS or function in forms.BINARY_FUNCTIONS:
+            if not _takes(function, node):
+                raise NotImplementedError("Jinja's form of this function takes other arguments")
             is_spread = function in (min, max) and len(given) > 1
             return forms.FUNCTIONS[function].format(f"[{listed}]" if is_spread else listed or "[]")
         if inspect.ismethod(function):
@@ -266,10 +308,21 @@ class _Function:
                 return f"{self.translator.macro_of(method)}({owner}, {listed})"
             if method in forms.COUNTER_METHODS:
                 return forms.COUNTER_METHODS[method].format(owner, listed)
+            if method not in forms.METHODS and owner not in ("modules.re", NAME):
+                raise NotImplementedError(f"no value in the hook has the method `{method}`")
             if method in ("startswith", "endswith") and isinstance(node.args[0], ast.Tuple):
                 listed = f"({listed[1:-1]},)"
             return f"{owner}.{method}({listed})"
         return f"{self.value(node.func)}({listed})"
+
+    def can_call(self, function: Any) -> bool:
+        """Whether it has a form or a stand-in, is written in Python, or is a constant's method."""
+        forms_of = (SimpleNamespace, *forms.FUNCTIONS, *forms.BINARY_FUNCTIONS)
+        return (
+            function in (*forms_of, *self.translator.stand_ins)
+            or inspect.isfunction(inspect.unwrap(getattr(function, "__func__", function)))
+            or isinstance(getattr(function, "__self__", None), forms.WITH_METHODS)
+        )
 
     def comprehension(self, node: Comprehension) -> str:
         """A macro of its own, since a Jinja expression cannot loop."""
@@ -292,7 +345,32 @@ class _Function:
         return f"dict({members})" if is_dict else f"set({members})" if is_set else members
 
 
-def _spreads(members: list[ast.expr]) -> bool:
+def _member(owner: Any, name: str) -> Any:
+    if not hasattr(owner, name):
+        raise NotImplementedError(f"`{name}` is not defined")
+    return getattr(owner, name)
+
+
+def _form(table: Mapping[Any, str], key: Any, what: str) -> str:
+    if key not in table:
+        raise NotImplementedError(f"Jinja has no {what}")
+    return table[key]
+
+
+def _operator(node: ast.AST) -> str:
+    return _form(forms.OPERATORS, type(node), "such operator")
+
+
+def _takes(function: Any, call: ast.Call) -> bool:
+    """Whether the function's form in `FUNCTIONS` does what Python does with these arguments."""
+    if call.keywords or function not in forms.FUNCTIONS:
+        return False
+    if function is Counter:  # it is a dict in Jinja, which counts nothing
+        return all(isinstance(given, ast.Dict | ast.DictComp) for given in call.args)
+    return function in (min, max, zip, range) or len(call.args) <= 1
+
+
+def _spreads(members: Iterable[ast.AST]) -> bool:
     return any(isinstance(member, ast.Starred) for member in members)
 
 

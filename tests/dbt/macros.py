@@ -93,14 +93,14 @@ def generic_test(name, config=None, **arguments):
 def run_hook(
     warehouse, table, model=None, tests=(), accepted=None, env=None, adapter=None, **arguments
 ):
-    """The hook's logged summary, with its `error`, its `warnings` and the `sent` statements.
+    """The hook's logged summary, with its `error`, `warnings`, statements `sent`, rows `fetched`.
 
     `steps` is what dbt did until its hooks ended, and `arguments` are those of the dbt command.
     """
     with open_table(table, warehouse.url) as (_, described):
         text = described.dialect.render(described.relation)
     database, schema, identifier = described.name.parts
-    run = {"error": None, "warnings": [], "sent": [], "steps": []}
+    run = {"error": None, "warnings": [], "sent": [], "fetched": [], "steps": []}
     step, model = run["steps"].append, model or node()
     post_hooks = deepcopy(model["config"].get("post-hook", [{"sql": HOOK, "transaction": True}]))
 
@@ -113,7 +113,9 @@ def run_hook(
         if "__TABLES__" in statement:  # Google's analyser does not know this view
             table = warehouse.client.get_table(warehouse.dataset.table(identifier))
             return None, SimpleNamespace(rows=[[table.num_bytes or 100]])
-        return None, SimpleNamespace(rows=warehouse.execute(statement.split("jit = off;")[-1]))
+        rows = warehouse.execute(statement.split("jit = off;")[-1])
+        run["fetched"] += map(str, rows)
+        return None, SimpleNamespace(rows=rows)
 
     def log(line, info=False):
         if line.startswith("pipelie-sql summary"):

@@ -1,5 +1,6 @@
 """A failing hook leaves a table as protected as a passing one would."""
 
+import re
 from datetime import date
 
 import pytest
@@ -190,5 +191,17 @@ def test_the_log_line_and_the_message_quote_no_row(duckdb):
     columns["risk_score"] = [1_700_000_123 + n % 7 for n in range(100)]
     run = run_hook(duckdb, duckdb.table(columns))
     assert {finding["column"] for finding in run.findings} == {None, *columns}
-    said = str(vars(run) | {"sent": None})
+    said = str(vars(run) | {"sent": None, "fetched": None})
     assert not [x for x in ("example.org", "hunter", "1961-", "/1954", "1700000") if x in said]
+
+
+def test_no_label_is_fetched_from_the_warehouse(warehouse):
+    """Nothing in the shape of these says that they are private."""
+    labels = {"surname": ["Okafor", "Lindqvist", "Al"], "password": ["sunshine", "dragon", "asia"]}
+    columns = {name: [*values * 30, *["N/A"] * 10] for name, values in labels.items()}
+    run = run_hook(warehouse, warehouse.table(columns))
+    found = {finding["fingerprint"]: finding["evidence"] for finding in run.findings}
+    assert [found[f"placeholders/text:{name}"]["values"] for name in labels] == [["N/A"]] * 2
+    assert "N/A" in str(run.fetched)
+    seen = set(re.findall(r"\w+", str(vars(run) | {"sent": None}).lower()))
+    assert not seen & {label.lower() for values in labels.values() for label in values}

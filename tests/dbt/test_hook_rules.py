@@ -89,6 +89,27 @@ def test_kinds_of_mixed_format(duckdb, values, severity):
     assert verdicts(run.findings)["parse_carnage/mixed_formats:entry"][0] == severity
 
 
+@pytest.mark.parametrize(
+    ("scale", "strays", "distinct", "is_found"),
+    [(1, 4, ROWS, True), (1000, 0, 5, True), (1, 30, ROWS, False), (1, 0, 4, False)],
+)
+def test_epochs_are_judged_alike(warehouse, scale, strays, distinct, is_found):
+    times = [(1_700_000_000 + 977 * (row % distinct)) * scale for row in range(strays, ROWS)]
+    run = agreed(warehouse, {"id": range(ROWS), "risk_score": [*range(strays), *times]})
+    assert ("clock_in_disguise/epoch:risk_score" in verdicts(run.findings)) == is_found
+
+
+def test_other_labels_decide_what_is_a_placeholder_alike(warehouse):
+    beside = {
+        "zone": ["NA", "EU", "APAC"],
+        "territory": ["NA", "TX", "CA", "NY", "WA"],
+        "grade": ["-", "+", "o"],
+        "size": ["NA", "-", "big"],
+    }
+    run = agreed(warehouse, {"id": range(ROWS)} | {name: drawn(v) for name, v in beside.items()})
+    assert {finding["column"] for finding in run.findings} == {"territory", "size"}
+
+
 def test_a_few_copies_warn_unless_they_break_the_key(duckdb):
     table = duckdb.table({name: values + values[:2] for name, values in clean().items()})
     assert agreed(duckdb, table).error is None

@@ -1,7 +1,56 @@
-{# Written by `python -m devtools.dbt_hook`. Do not edit. #}
+{#
+  Written by `python -m devtools.dbt_hook`. Do not edit.
+  It translates these functions, which are marked @translated:
+
+  pipelie_sql.checks.base.Subject.is_identifier
+  pipelie_sql.checks.clock_in_disguise.clock_finding
+  pipelie_sql.checks.clock_in_disguise.epoch_unit
+  pipelie_sql.checks.degenerate.all_null
+  pipelie_sql.checks.duplicate_rows._by_share
+  pipelie_sql.checks.duplicate_rows.judge
+  pipelie_sql.checks.parse_carnage._beside
+  pipelie_sql.checks.parse_carnage._mostly_not_dates
+  pipelie_sql.checks.parse_carnage._spreadsheet_dates
+  pipelie_sql.checks.parse_carnage.date_formats
+  pipelie_sql.checks.parse_carnage.dates
+  pipelie_sql.checks.parse_carnage.has_off_format
+  pipelie_sql.checks.parse_carnage.neither
+  pipelie_sql.checks.parse_carnage.numbers
+  pipelie_sql.checks.parse_carnage.off_format
+  pipelie_sql.checks.shared.absent._is_real_label
+  pipelie_sql.checks.shared.absent._is_structured
+  pipelie_sql.checks.shared.absent.placeholder_text
+  pipelie_sql.commands.dbt.settings._given
+  pipelie_sql.commands.dbt.settings._names
+  pipelie_sql.commands.dbt.settings._primary_key
+  pipelie_sql.commands.dbt.settings._problem
+  pipelie_sql.commands.dbt.settings._tested_key
+  pipelie_sql.commands.dbt.settings.column_names
+  pipelie_sql.commands.dbt.settings.is_binding
+  pipelie_sql.commands.dbt.settings.mode_of
+  pipelie_sql.commands.dbt.settings.read
+  pipelie_sql.core.findings.is_ignored
+  pipelie_sql.core.knowledge.roles.is_identifier
+  pipelie_sql.core.knowledge.roles.names_date
+  pipelie_sql.core.knowledge.roles.names_time
+  pipelie_sql.core.knowledge.roles.promises_score
+  pipelie_sql.core.knowledge.roles.suggests
+  pipelie_sql.core.knowledge.roles.words
+  pipelie_sql.core.knowledge.shapes.describe
+  pipelie_sql.core.knowledge.shapes.format_of
+  pipelie_sql.core.knowledge.shapes.formats
+  pipelie_sql.core.knowledge.shapes.pattern_of
+  pipelie_sql.core.knowledge.shapes.temporal_formats
+  pipelie_sql.core.phrasing.percent
+  pipelie_sql.core.size._odds_rose
+  pipelie_sql.core.size.has_grown
+  pipelie_sql.measures.base.Scope.common_count
+  pipelie_sql.measures.text.Text.share
+  pipelie_sql.measures.text.is_present
+#}
 
 {% macro version() %}
-  {% do return('b09b847ce7') %}
+  {% do return('b3384ac930') %}
 {% endmacro %}
 
 {% macro constants() %}
@@ -399,7 +448,7 @@
   {% set yielded = [] %}
   {% if ((not pipelie_sql.stand_ins_measured(column)) and (column['name'] not in subject['filtered'])) %}
     {% set at_fault = pipelie_sql.stand_ins_is_null(column['ref']) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'degenerate/all_null', 'severity': 'critical', 'meaning': 'Every row is NULL in this column.', 'fix': 'Look for a renamed source field or a join that matches nothing, or drop the column.', 'explained_by': ['drift/nulls_rose']}, column, 'Every value is NULL.', at_fault, rows=subject['rows'])) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'degenerate/all_null', 'severity': 'critical', 'meaning': 'Every row is NULL in this column.', 'fix': 'Look for a renamed source field or a join that matches nothing, or drop the column.'}, column, 'Every value is NULL.', at_fault, rows=subject['rows'])) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
@@ -428,13 +477,13 @@
   {% if rows %}
     {% set message = 'Some rows are exact copies of others.' %}
     {% set at_fault = pipelie_sql.stand_ins_is_copy((subject['key'] if (rows == keys) else subject['table']['columns'])) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/exact', 'severity': 'warning', 'meaning': 'Whole rows occur more than once, so every count and sum is too high. Critical above 1% of rows. The count is of the surplus copies.', 'fix': 'Find the load that ran twice or the join that fans out, then delete the copies.', 'explained_by': []}, none, message, at_fault, severity=row_severity, rows=rows)) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/exact', 'severity': 'warning', 'meaning': 'Whole rows occur more than once, so every count and sum is too high. Critical above 1% of rows. The count is of the surplus copies.', 'fix': 'Find the load that ran twice or the join that fans out, then delete the copies.'}, none, message, at_fault, severity=row_severity, rows=rows)) %}
   {% endif %}
   {% if keys %}
     {% set whole = (' They are all exact copies.' if (rows == keys) else '') %}
     {% set message = ('Some rows repeat the key of another.' ~ whole ~ '') %}
     {% set at_fault = pipelie_sql.stand_ins_is_copy(subject['key']) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/key_not_unique', 'severity': 'critical', 'meaning': 'Several rows share a key, so a join on it multiplies rows. The count is of the surplus rows.', 'fix': 'Remove the surplus rows at their source, or add the column that the key lacks.', 'explained_by': []}, subject['key'], message, at_fault, severity=key_severity, rows=keys)) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/key_not_unique', 'severity': 'critical', 'meaning': 'Several rows share a key, so a join on it multiplies rows. The count is of the surplus rows.', 'fix': 'Remove the surplus rows at their source, or add the column that the key lacks.'}, subject['key'], message, at_fault, severity=key_severity, rows=keys)) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
@@ -508,15 +557,15 @@
       {% do shares.update({pipelie_sql.shapes_describe(form): shares.get(pipelie_sql.shapes_describe(form), 0) + rows}) %}
     {% endfor %}
     {% set named = pipelie_sql.parse_carnage_dates_1(shares, text) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.', 'explained_by': []}, column, ('Holds several formats: ' ~ (pipelie_sql.stand_ins_listed(named) if ((shares | length) > 1) else pipelie_sql.parse_carnage_beside(shares)) ~ '.' ~ ''), pipelie_sql.stand_ins_all_of(pipelie_sql.parse_carnage_off_format(column, text), pipelie_sql.stand_ins_matches(column, '[0-9][-/.][0-9]{1,2}[-/.][0-9]|[0-9]:[0-9]{2}|^ *([0-9]{5}|[0-9]{8}|[0-9]{10}|[0-9]{13}) *$|[A-Za-z]{3}[-., ]+[0-9]{1,2}[a-z]{0,2}[-, ]+[0-9]{2}|[0-9][- ]?[A-Za-z]{3,9}[-, ]*[0-9]{2}')), formats=dict(pipelie_sql.parse_carnage_dates_2(shares, text)))) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.'}, column, ('Holds several formats: ' ~ (pipelie_sql.stand_ins_listed(named) if ((shares | length) > 1) else pipelie_sql.parse_carnage_beside(shares)) ~ '.' ~ ''), pipelie_sql.stand_ins_all_of(pipelie_sql.parse_carnage_off_format(column, text), pipelie_sql.stand_ins_matches(column, '[0-9][-/.][0-9]{1,2}[-/.][0-9]|[0-9]:[0-9]{2}|^ *([0-9]{5}|[0-9]{8}|[0-9]{10}|[0-9]{13}) *$|[A-Za-z]{3}[-., ]+[0-9]{1,2}[a-z]{0,2}[-, ]+[0-9]{2}|[0-9][- ]?[A-Za-z]{3,9}[-, ]*[0-9]{2}')), formats=dict(pipelie_sql.parse_carnage_dates_2(shares, text)))) %}
   {% endif %}
   {% set orders = dict(pipelie_sql.parse_carnage_dates_3(text)) %}
   {% if (orders.values() | reject | list | length == 0) %}
     {% set rarer = (pipelie_sql.parse_carnage_dates_4(orders) | min(case_sensitive=true, attribute=0))[1] %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.', 'explained_by': []}, column, 'Holds both day-first and month-first dates, so those up to the 12th are ambiguous.', pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}[rarer]), formats=dict(pipelie_sql.parse_carnage_dates_5(orders)))) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.'}, column, 'Holds both day-first and month-first dates, so those up to the 12th are ambiguous.', pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}[rarer]), formats=dict(pipelie_sql.parse_carnage_dates_5(orders)))) %}
   {% endif %}
   {% if (pipelie_sql.text_share(text, 'no_such_day') and (pipelie_sql.roles_names_time(column['name']) or (pipelie_sql.text_share(text, 'no_such_day') < 0.2))) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.', 'explained_by': []}, column, 'Holds dates that do not exist.', pipelie_sql.stand_ins_all_of(pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}['no_such_day']), pipelie_sql.text_is_present(column, text)), severity=(none if (pipelie_sql.text_share(text, 'no_such_day') >= 0.5) else 'warning'))) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.'}, column, 'Holds dates that do not exist.', pipelie_sql.stand_ins_all_of(pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}['no_such_day']), pipelie_sql.text_is_present(column, text)), severity=(none if (pipelie_sql.text_share(text, 'no_such_day') >= 0.5) else 'warning'))) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
@@ -577,7 +626,7 @@
     {% do return(none) %}
   {% endif %}
   {% set is_date = pipelie_sql.stand_ins_any_of(*pipelie_sql.parse_carnage_mostly_not_dates_1(column, formats)) %}
-  {% do return(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.', 'explained_by': []}, column, ('Only ' ~ pipelie_sql.phrasing_percent(((formats.values() | sum) / text['present'])) ~ ' of the values are dates.' ~ ''), pipelie_sql.stand_ins_all_of(pipelie_sql.text_is_present(column, text), pipelie_sql.stand_ins_negated(is_date)), parsed_share=(((formats.values() | sum) / text['present']) | round(4)))) %}
+  {% do return(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.'}, column, ('Only ' ~ pipelie_sql.phrasing_percent(((formats.values() | sum) / text['present'])) ~ ' of the values are dates.' ~ ''), pipelie_sql.stand_ins_all_of(pipelie_sql.text_is_present(column, text), pipelie_sql.stand_ins_negated(is_date)), parsed_share=(((formats.values() | sum) / text['present']) | round(4)))) %}
 {% endmacro %}
 
 {% macro parse_carnage_mostly_not_dates_1(column, formats) %}
@@ -604,7 +653,7 @@
     {% set kept.shares = dict(pipelie_sql.parse_carnage_numbers_1(rows, styles, text)) %}
     {% if (kept.shares.values() | reject | list | length == 0) %}
       {% set kept.named = pipelie_sql.parse_carnage_numbers_2(kept.shares) %}
-      {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.', 'explained_by': []}, column, ('Holds numbers written both as ' ~ ' and as '.join(kept.named) ~ '.' ~ ''), pipelie_sql.stand_ins_matches(column, styles[(pipelie_sql.parse_carnage_numbers_3(kept.shares) | min(case_sensitive=true, attribute=0))[1]]), severity=severity, formats=dict(pipelie_sql.parse_carnage_numbers_4(kept.shares)))) %}
+      {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.'}, column, ('Holds numbers written both as ' ~ ' and as '.join(kept.named) ~ '.' ~ ''), pipelie_sql.stand_ins_matches(column, styles[(pipelie_sql.parse_carnage_numbers_3(kept.shares) | min(case_sensitive=true, attribute=0))[1]]), severity=severity, formats=dict(pipelie_sql.parse_carnage_numbers_4(kept.shares)))) %}
       {% do return(yielded) %}
     {% endif %}
   {% endfor %}
@@ -670,7 +719,7 @@
   {% if ((rows < 2) or (rows > (0.2 * text['present']))) %}
     {% do return(none) %}
   {% endif %}
-  {% do return(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.', 'explained_by': []}, column, 'A spreadsheet has turned some values into dates, such as 7-Jan for 1-7.', pipelie_sql.stand_ins_matches(column, '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$'), severity='warning', fix='Export the column again from its source, as text.')) %}
+  {% do return(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.'}, column, 'A spreadsheet has turned some values into dates, such as 7-Jan for 1-7.', pipelie_sql.stand_ins_matches(column, '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$'), severity='warning', fix='Export the column again from its source, as text.')) %}
 {% endmacro %}
 
 {% macro parse_carnage_spreadsheet_dates_1(text) %}
@@ -784,7 +833,7 @@
   {% set unit = pipelie_sql.clock_in_disguise_epoch_unit(column, (low | float), (high | float), now=0) %}
   {% if unit %}
     {% set rows = pipelie_sql.rules_filled(model, column) %}
-    {% do yielded.append(pipelie_sql.clock_in_disguise_clock_finding({'code': 'clock_in_disguise/epoch', 'severity': 'warning', 'meaning': 'A score or measure holds Unix times, so ranking by it ranks by time. Critical where the name promises a score.', 'fix': 'Find what should compute this column. Until then, do not rank or threshold by it.', 'explained_by': []}, column, '', rows, unit=unit)) %}
+    {% do yielded.append(pipelie_sql.clock_in_disguise_clock_finding({'code': 'clock_in_disguise/epoch', 'severity': 'warning', 'meaning': 'A score or measure holds Unix times, so ranking by it ranks by time. Critical where the name promises a score.', 'fix': 'Find what should compute this column. Until then, do not rank or threshold by it.'}, column, '', rows, unit=unit)) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
@@ -875,7 +924,7 @@
   {% set key = pipelie_sql.rules_outcomes_1(model) %}
   {% set missing = pipelie_sql.rules_outcomes_2(model) %}
   {% if (missing and model['settings']['key_is_stated']) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/key_missing', 'severity': 'critical', 'meaning': 'The key names a column that the table does not have.', 'fix': 'Correct the key, or find where the column was renamed or dropped.', 'explained_by': []}, ', '.join(missing), '')) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'duplicate_rows/key_missing', 'severity': 'critical', 'meaning': 'The key names a column that the table does not have.', 'fix': 'Correct the key, or find where the column was renamed or dropped.'}, ', '.join(missing), '')) %}
   {% endif %}
   {% if (missing or (model['settings']['key_may_be_null'] and (pipelie_sql.rules_filled(model, key[0]) < model['rows']))) %}
     {% set key = [] %}
@@ -934,7 +983,7 @@
 {% macro rules_placeholders(model, column) %}
   {% set yielded = [] %}
   {% set most = column['screened']['placeholders'] %}
-  {% set at_worst = pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.', 'explained_by': []}, column, '', rows=most, share=(most / model['first_rows'])) %}
+  {% set at_worst = pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.'}, column, '', rows=most, share=(most / model['first_rows'])) %}
   {% if (pipelie_sql.findings_is_ignored(at_worst, model['settings']['ignore']) or pipelie_sql.rules_is_accepted(at_worst)) %}
     {% do return(yielded) %}
   {% endif %}
@@ -944,7 +993,7 @@
   {% if spellings %}
     {% set rows = ((spellings.values() | sum) if (model['first_rows'] == model['rows']) else none) %}
     {% set at_fault = pipelie_sql.stand_ins_one_of(column['text'], spellings) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.', 'explained_by': []}, column, '', at_fault, values=(spellings | list), rows=rows)) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'placeholders/text', 'severity': 'warning', 'meaning': 'Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is missing. Null counts miss it, and it becomes a category of its own.', 'fix': 'Load these as NULL, for example with NULLIF.'}, column, '', at_fault, values=(spellings | list), rows=rows)) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
