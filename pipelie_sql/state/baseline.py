@@ -1,6 +1,6 @@
 """Accepted findings: what a report leaves out, and counts as suppressed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -12,7 +12,7 @@ from pipelie_sql.core.traits import Trait
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from .files import damaged, entry_names, read_json, tables_in, update_table
+from .files import Misfit, damaged, entry_names, read_json, tables_in, typed, update_table
 
 DEFAULT = Path("pipelie-sql-baseline.json")
 _THROUGH, _BEGUN_BY = " through ", " begun by "
@@ -34,11 +34,10 @@ class Acceptance:
         return cls(finding.identity + days, finding.severity, size_of(finding), *place)
 
     @classmethod
-    def from_json(cls, name: str, stored: str | dict[str, Any]) -> "Acceptance":
-        if isinstance(stored, str):  # format 1
-            return cls(name, Severity(stored))
-        place = stored.get("other_table"), stored.get("segment")
-        return cls(name, Severity(stored["severity"]), Size.from_dict(stored), *place)
+    def from_json(cls, table: str, name: str, stored: object) -> "Acceptance":
+        line = stored if isinstance(stored, dict) else {"severity": stored}  # format 1
+        at = f"{name} of {table}"
+        return typed(line | {"name": name, "size": line}, cls, at)
 
     def to_json(self) -> dict[str, Any]:
         place = {"other_table": self.other_table, "segment": self.segment}
@@ -143,11 +142,10 @@ class Baseline:
             if named and content and "accepted" in content:
                 self._foreign = _from_pandas_tool(content)
             elif content is not None:
-                self.entries = {
-                    table: [Acceptance.from_json(*line) for line in lines.items()]
-                    for table, lines in tables_in(content, self.path, "baseline").items()
-                }
-        except (KeyError, ValueError, TypeError, AttributeError) as error:
+                for table, stored in tables_in(content, self.path, "baseline").items():
+                    lines = typed(stored, dict[str, Any], table).items()
+                    self.entries[table] = [Acceptance.from_json(table, *line) for line in lines]
+        except Misfit as error:
             raise damaged(self.path, "baseline", error) from None
 
     def of(self, table: str, *warehouses: Identity | None, formerly: str = "") -> Accepted:
@@ -165,10 +163,8 @@ class Baseline:
         return replace(own, lines=list(lines.values()), entry=model)
 
 
-def _from_pandas_tool(content: Mapping[str, Sequence[str]]) -> list[Acceptance]:
-    if not isinstance(content["accepted"], list):
-        raise TypeError("accepted is not a list")
-    details = content.get("detail", ())
+def _from_pandas_tool(content: dict[str, Any]) -> list[Acceptance]:
+    details = typed(content.get("detail", []), list[str], "detail")
     return [
         Acceptance(
             name,
@@ -176,7 +172,7 @@ def _from_pandas_tool(content: Mapping[str, Sequence[str]]) -> list[Acceptance]:
             if any(line.startswith(name + "  (warning)") for line in details)
             else Severity.CRITICAL,
         )
-        for name in content["accepted"]
+        for name in typed(content["accepted"], list[str], "accepted")
     ]
 
 

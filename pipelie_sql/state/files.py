@@ -8,12 +8,27 @@ import tempfile
 from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
 FORMAT = 2  # 1 has no sizes in baselines, and no entry names its warehouse
+T = TypeVar("T")
+
+
+class Misfit(ValueError):
+    """A stored value is not of its type. The text names the place."""
+
+
+def typed(stored: object, kind: type[T], place: str) -> T:
+    """Return a stored value as a record of this type. Raises `Misfit`."""
+    import msgspec  # late, so that an audit with nothing stored starts without it
+
+    try:
+        return msgspec.convert(stored, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Misfit(f"{place}: {error}") from None
 
 
 def damaged(path: Path, what: str, cause: object) -> PipelieError:

@@ -1,6 +1,6 @@
 """Profiles as they are stored."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +8,31 @@ from pipelie_sql.measures.profile import STORED_SHARES, ColumnProfile, Profile
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from .files import damaged, entry_names, read_json, tables_in, update_table
+from .files import Misfit, damaged, entry_names, read_json, tables_in, typed, update_table
 
 DEFAULT = Path("pipelie-sql-profile.json")
+
+
+@dataclass
+class _MatchRate:
+    match_rate: float
+    taken: str | None = None
+
+
+@dataclass
+class _Columns:
+    """A profile's columns, to be read one by one, so that an error names the column."""
+
+    rows: int
+    columns: dict[str, dict[str, Any]]
+
+
+@dataclass
+class _PandasColumn:
+    null_rate: float
+    kind: str = ""
+    distinct: int | None = None
+    top: dict[str, float] = field(default_factory=dict)  # the most common labels only
 
 
 def load_profile(named: Path | None, table: str, warehouse: Identity | None) -> Profile | None:
@@ -19,13 +41,11 @@ def load_profile(named: Path | None, table: str, warehouse: Identity | None) -> 
         return None
     try:
         if named and "columns" in content:
-            columns = content["columns"].items()
-            rows = int(content["rows"])
-            return Profile(rows, {name: _from_pandas_tool(c, rows) for name, c in columns})
+            return _from_pandas_tool(content)
         entry = _entry(named, content, table, warehouse)
-        return None if entry is None else profile_from_dict(entry)
-    except (KeyError, ValueError, TypeError, AttributeError) as error:
-        raise damaged(path, "profile", f"{type(error).__name__}: {error}") from None
+        return None if entry is None else profile_from_dict(entry, table)
+    except Misfit as error:
+        raise damaged(path, "profile", error) from None
 
 
 def save_profile(
@@ -39,15 +59,15 @@ def load_match_rate(named: Path | None, join: str, warehouse: Identity | None) -
     path, content = _read(named)
     entry = None if content is None else _entry(named, content, join, warehouse)
     try:
-        return None if entry is None else float(entry["match_rate"])
-    except (KeyError, ValueError, TypeError) as error:
-        raise damaged(path, "profile", f"{type(error).__name__}: {error}") from None
+        return None if entry is None else typed(entry, _MatchRate, join).match_rate
+    except Misfit as error:
+        raise damaged(path, "profile", error) from None
 
 
 def save_match_rate(
     named: Path | None, join: str, warehouse: Identity | None, rate: float, taken: str
 ) -> None:
-    _save(named, join, warehouse, {"match_rate": rate, "taken": taken})
+    _save(named, join, warehouse, asdict(_MatchRate(rate, taken)))
 
 
 def _entry(
@@ -77,51 +97,48 @@ def _read(named: Path | None) -> tuple[Path, dict[str, Any] | None]:
 
 
 def profile_to_dict(profile: Profile) -> dict[str, Any]:
-    def column(stored: ColumnProfile) -> dict[str, Any]:
-        figures = asdict(stored) | {"quantiles": list(stored.quantiles.values())}
-        return {name: value for name, value in figures.items() if value not in (None, [], {})}
-
-    columns = {name: column(stored) for name, stored in profile.columns.items()}
-    return {
-        "rows": profile.rows,
-        "taken": profile.taken,
-        "where": profile.where,
-        "columns": columns,
-    }
+    """Return the profile as JSON. Empty figures are left out, and quantiles are a list."""
+    stored = asdict(profile)
+    columns = stored.pop("columns")
+    for name, column in columns.items():
+        column["quantiles"] = list(column["quantiles"].values())
+        columns[name] = {k: v for k, v in column.items() if v not in (None, [], {}, ())}
+    return stored | {"columns": columns}
 
 
-def profile_from_dict(entry: dict[str, Any]) -> Profile:
-    def column(stored: dict[str, Any]) -> ColumnProfile:
-        return ColumnProfile(
-            str(stored["kind"]),
-            float(stored["nulls"]),
-            int(stored.get("sample", 0)),
-            int(stored["distinct"]) if "distinct" in stored else None,
-            dict(zip(STORED_SHARES, map(float, stored.get("quantiles", ())), strict=False)),
-            {label: float(share) for label, share in stored.get("labels", {}).items()},
-            stored.get("latest"),
-            {label: float(share) for label, share in stored.get("unnamed", {}).items()},
-        )
-
-    columns = {name: column(stored) for name, stored in entry["columns"].items()}
-    return Profile(int(entry["rows"]), columns, entry.get("taken"), entry.get("where"))
+def profile_from_dict(entry: dict[str, Any], place: str = "the profile") -> Profile:
+    """Return the profile that `profile_to_dict` wrote. Raises `Misfit`."""
+    columns = {}
+    for name, stored in typed(entry, _Columns, place).columns.items():
+        at = f"column {name} of {place}"
+        values = typed(stored.get("quantiles", []), list[float], f"quantiles of {at}")
+        quantiles = dict(zip(STORED_SHARES, values, strict=False))
+        columns[name] = typed(stored | {"quantiles": quantiles}, ColumnProfile, at)
+    return replace(typed(entry | {"columns": {}}, Profile, place), columns=columns)
 
 
-def _from_pandas_tool(stored: dict[str, Any], rows: int) -> ColumnProfile:
-    kind = {"numeric": "number", "datetime": "time"}.get(stored.get("kind", ""), "text")
-    labels = {str(label): float(share) for label, share in stored.get("top", {}).items()}
-    distinct = stored.get("distinct")
+def _from_pandas_tool(content: dict[str, Any]) -> Profile:
+    table = typed(content, _Columns, "the profile")
+    columns = {name: _pandas_column(name, c, table.rows) for name, c in table.columns.items()}
+    return Profile(table.rows, columns)
+
+
+def _pandas_column(name: str, stored: dict[str, Any], rows: int) -> ColumnProfile:
+    column = typed(stored, _PandasColumn, f"column {name}")
+    kind = {"numeric": "number", "datetime": "time"}.get(column.kind, "text")
+    labels, distinct = column.top, column.distinct
     if labels and set(labels) <= {"True", "False"}:
         kind = "boolean"
     if kind == "number" and "min" in stored:
-        distinct = 1 if stored["min"] == stored["max"] else 2
+        distinct = 1 if stored["min"] == stored.get("max") else 2
     shares = (0.01, 0.25, 0.5, 0.75, 0.99)
-    quantiles = {share: stored.get(f"p{round(100 * share):02}") for share in shares}
+    given = {share: stored.get(f"p{round(100 * share):02}") for share in shares}
+    known = {share: value for share, value in given.items() if value is not None}
     return ColumnProfile(
         kind,
-        float(stored["null_rate"]),
-        round(rows * (1 - stored["null_rate"])),
+        column.null_rate,
+        round(rows * (1 - column.null_rate)),
         distinct,
-        {share: float(value) for share, value in quantiles.items() if value is not None},
-        labels if len(labels) == distinct else {},  # it keeps the most common only
+        typed(known, dict[float, float], f"quantiles of column {name}"),
+        labels if len(labels) == distinct else {},
     )

@@ -85,6 +85,22 @@ def test_a_damaged_file_is_an_error_and_is_left_as_it_is(duckdb, file, content):
     assert file.read_text() == content
 
 
+@pytest.mark.parametrize(
+    ("kind", "entry", "place"),
+    [
+        ("baseline", {"a/b:c": {"severity": "warning", "rows": "many"}}, r"a/b:c of t: .*rows"),
+        ("baseline", {"a/b:c": "grave"}, "a/b:c of t: .*severity"),
+        ("profile", {"rows": 3, "columns": {"c": {"kind": "text"}}}, "column c of t: .*nulls"),
+        ("profile", {"columns": {}}, "t: .*rows"),
+    ],
+)
+def test_the_error_names_the_damaged_place(kind, entry, place):
+    file = Path("stored.json")
+    file.write_text(json.dumps({"kind": kind, "format": 2, "tables": {"t": entry}}))
+    with pytest.raises(PipelieError, match=place):
+        Baseline(file) if kind == "baseline" else load_profile(file, "t", None)
+
+
 def test_a_failed_write_keeps_the_old_file(monkeypatch):
     accept("kept", [])
     before = FILE.read_text()
