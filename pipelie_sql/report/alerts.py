@@ -20,7 +20,7 @@ MOST_TABLES = (20, 1)  # named of the items that are left out, if there is room 
 
 
 @dataclass
-class Item:
+class AlertEntry:
     change: Change | None  # None for a known cause that has new echoes
     episode: Episode
     echoes: list[Episode] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Alert:
 ALL_ENDED = Alert("pipelie-sql: ended", "None of these findings is open any more.", "success")
 
 
-def compose(items: Sequence[Item], fits: Callable[[Alert], bool]) -> Alert:
+def compose(items: Sequence[AlertEntry], fits: Callable[[Alert], bool]) -> Alert:
     """The fullest message that fits: the worst items whole, and the rest by number and table."""
     items = sorted(items, key=lambda item: (-item.weight, item.episode.table))
     counts = Counter(item.change or "spreading" for item in items)
@@ -74,7 +74,7 @@ def _inert(text: str) -> str:
     return re.sub("@(?=everyone|here|channel|all)", "@\u200b", text)
 
 
-def _lines(item: Item) -> Iterator[str]:
+def _lines(item: AlertEntry) -> Iterator[str]:
     episode, finding = item.episode, item.episode.finding
     change = (item.change or "spreading").upper()
     if item.has_ended:

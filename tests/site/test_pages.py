@@ -9,7 +9,7 @@ import pytest
 
 import pipelie_sql
 from pipelie_sql.commands.serve.app import create_app
-from pipelie_sql.commands.serve.family import MOST, family
+from pipelie_sql.commands.serve.lineage import MOST, lineage_tree
 from pipelie_sql.commands.serve.listings import PER_PAGE, episode_by_id
 from pipelie_sql.commands.serve.trends import Trends
 from pipelie_sql.core.findings import Finding, NotChecked, Report, Severity
@@ -162,6 +162,6 @@ def test_a_finding_is_charted_from_the_last_run_of_each_day(code, column, figure
 
 
 def test_lineage_ends_on_a_cycle_and_counts_what_it_leaves_out():
-    assert family("a", {"a": ["b"], "b": ["a"]}.get)[1] == {"a", "b"}
-    root, _ = family("hub", lambda name: map(str, range(500)) if name == "hub" else [])
+    assert lineage_tree("a", {"a": ["b"], "b": ["a"]}.get)[1] == {"a", "b"}
+    root, _ = lineage_tree("hub", lambda name: map(str, range(500)) if name == "hub" else [])
     assert (len(root.branches), root.left_out) == (MOST - 1, 501 - MOST)

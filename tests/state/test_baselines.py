@@ -10,6 +10,7 @@ import pipelie_sql
 from pipelie_sql import Finding, PipelieError, Severity
 from pipelie_sql.checks.volume import GAP
 from pipelie_sql.state.baseline import Baseline
+from pipelie_sql.state.profiles import load_profile
 from tests.tables import alarms, clean, planted
 
 FILE = Path("pipelie-sql-baseline.json")

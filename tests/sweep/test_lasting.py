@@ -36,7 +36,7 @@ FAULTS = {
 @pytest.fixture
 def sweep(duckdb, monkeypatch):
     """Sweeps the rows of `source` before a day. Gives {fingerprint: since} of the alarms."""
-    visit = runner.visit
+    visit = runner.sweep_table
 
     def spied(*arguments):
         outcome = visit(*arguments)
@@ -53,7 +53,7 @@ def sweep(duckdb, monkeypatch):
         on.findings = {f.fingerprint: f for f in found.findings if f.severity != "info"}
         return {name: f.since for name, f in on.findings.items() if f.check != "drift"}
 
-    monkeypatch.setattr(runner, "visit", spied)
+    monkeypatch.setattr(runner, "sweep_table", spied)
     return on
 
 

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 import pipelie_sql
 from pipelie_sql import PipelieError
 from pipelie_sql.commands.sweep import runner
-from pipelie_sql.commands.sweep.pacing import Budget, Pace
+from pipelie_sql.commands.sweep.pacing import Budget, Concurrency
 from pipelie_sql.commands.sweep.warehouse import Warehouse
 from pipelie_sql.state.history import open_history, queries
 from pipelie_sql_dialects.connection import Cost, Limits
@@ -75,7 +75,7 @@ def test_tables_side_by_side_cannot_overspend():
 
 
 def test_the_pace_halves_and_recovers():
-    pace = Pace(8)
+    pace = Concurrency(8)
     pace.pushed_back()
     pace.pushed_back()
     assert pace.width == 2

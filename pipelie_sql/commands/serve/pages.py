@@ -15,7 +15,7 @@ from pipelie_sql.state.history.batches import batch_by_id
 from pipelie_sql.state.history.queries import Documents
 
 from . import listings
-from .family import family
+from .lineage import lineage_tree
 from .listings import Listings
 from .trends import Trends
 
@@ -46,8 +46,8 @@ def tables(db: sa.Connection) -> Shown:
 def table(db: sa.Connection) -> Shown:
     name, lists, upstream = request.args.get("name", ""), Listings(db), Upstream(db)
     runs, batches = queries.runs_of(db, name, RECENT), listings.batch_list(db, table=name)
-    sources, above = family(name, upstream.sources)
-    readers, below = family(name, partial(queries.readers_of, db))
+    sources, above = lineage_tree(name, upstream.sources)
+    readers, below = lineage_tree(name, partial(queries.readers_of, db))
     if not (runs or batches.total or readers.branches):
         abort(404, "The history has no table of that name.")
     shown = {

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from pipelie_sql.commands.trace.upstream import Upstream, is_same_fault
-from pipelie_sql.report.alerts import ALL_ENDED, Change, Item, compose
+from pipelie_sql.report.alerts import ALL_ENDED, AlertEntry, Change, compose
 from pipelie_sql.report.destinations import Destination
 from pipelie_sql.state.history import History, deliveries
-from pipelie_sql.state.history.deliveries import Told
+from pipelie_sql.state.history.deliveries import Delivered
 from pipelie_sql.state.history.queries import Episode
 from pipelie_sql.state.history.schema import Ending
 
@@ -29,7 +29,7 @@ def deliver(history: History, destinations: Sequence[Destination]) -> list[str]:
 
 def _tell(history: History, destination: Destination) -> bool:
     with history.reading() as db:
-        told = deliveries.told(db, destination.url)
+        told = deliveries.delivered(db, destination.url)
         items, newest = news(db, told.run_id), deliveries.last_run_id(db)
         still_open = deliveries.open_ids(db) if destination.is_pager else set()
     if destination.is_pager:
@@ -38,12 +38,14 @@ def _tell(history: History, destination: Destination) -> bool:
         is_sent = not items or destination.send(compose(items, destination.fits))
         pages, is_closed = {}, True
     with history.writing() as db:
-        deliveries.mark_told(db, destination.url, Told(newest if is_sent else told.run_id, pages))
+        deliveries.mark_delivered(
+            db, destination.url, Delivered(newest if is_sent else told.run_id, pages)
+        )
     return is_sent and is_closed
 
 
 def _page(
-    pager: Destination, items: list[Item], pages: dict[str, list[int]], still_open: set[int]
+    pager: Destination, items: list[AlertEntry], pages: dict[str, list[int]], still_open: set[int]
 ) -> tuple[bool, dict[str, list[int]], bool]:
     """Raise one page for the faults, and resolve each earlier one whose findings have all ended.
 
@@ -63,14 +65,14 @@ def _page(
     return is_sent, {k: ids for k, ids in pages.items() if k not in closed}, closed == due
 
 
-def news(db: sa.Connection, told: int) -> list[Item]:
+def news(db: sa.Connection, told: int) -> list[AlertEntry]:
     changed = deliveries.changed_since(db, told)
     still_open = defaultdict(list)
     for episode in changed:
         if not episode.resolved_run_id:
             still_open[episode.table].append(episode)
     upstream = Upstream(db)
-    items: dict[int, Item] = {}
+    items: dict[int, AlertEntry] = {}
     for episode in changed:
         change = _change(episode, told)
         if change is None:
@@ -78,7 +80,7 @@ def news(db: sa.Connection, told: int) -> list[Item]:
         if change == "resolved" and any(_succeeds(e, episode) for e in still_open[episode.table]):
             continue
         cause = episode if episode.resolved_run_id else upstream.path(episode)[-1]
-        item = items.setdefault(cause.id, Item(None, cause))
+        item = items.setdefault(cause.id, AlertEntry(None, cause))
         if cause.id == episode.id:
             item.change = change
         else:

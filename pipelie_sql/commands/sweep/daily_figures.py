@@ -33,7 +33,7 @@ def stated_levels(finding: Finding, side: str = "after") -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Figures:
+class DailyFigures:
     table: Table
     timeline: Timeline
     answers: Mapping[Measure[Any], Any]

@@ -12,14 +12,14 @@ from pipelie_sql_dialects.files import names_files
 from pipelie_sql_dialects.names import TableName, parse_name
 from pipelie_sql_dialects.watch import digest
 
-from .reader import Reader
+from .reader import TableReader
 from .reference import Reference
 from .summary import Json, pack_findings, unpack_findings
 from .warehouse import Warehouse
 
 
 def check_joins(
-    reader: Reader,
+    reader: TableReader,
     warehouse: Warehouse,
     report: Report,
     known: Json,
@@ -49,7 +49,12 @@ def check_joins(
 
 
 def _examine(
-    reader: Reader, join: Join, name: TableName, report: Report, reference: Reference, today: date
+    reader: TableReader,
+    join: Join,
+    name: TableName,
+    report: Report,
+    reference: Reference,
+    today: date,
 ) -> Json:
     left, right = reader.table, reader.watcher.describe(name)
     keys = join_keys(left, right, join.on)

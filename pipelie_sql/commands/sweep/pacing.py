@@ -8,7 +8,7 @@ from pipelie_sql_dialects.connection import Cost, Limits, size
 CALM_TABLES = 5  # in a row, before one more runs at once
 
 
-class Pace:
+class Concurrency:
     """Halves when the warehouse pushes back, and recovers a step at a time."""
 
     def __init__(self, most: int) -> None:

@@ -29,9 +29,9 @@ from pipelie_sql_dialects.types import Kind
 from pipelie_sql_dialects.watch import Stamp
 
 from . import screening
-from .gathering import Gathering, add_checksums, hexadecimal
-from .reader import Reader
-from .summary import Json, Reading, Summary, is_about_arrivals, pack_report, unpack_report
+from .measuring import Gathering, add_checksums, hexadecimal
+from .reader import TableReader
+from .summary import AuditResult, Json, Summary, is_about_arrivals, pack_report, unpack_report
 
 MOST_PARTS = 20_000
 MOST_TURNOVER = 0.25  # of the rows, after which the stored shares and quantiles are renewed
@@ -44,7 +44,7 @@ class MustReadAll(Exception):
     """Its text says why."""
 
 
-def key(reader: Reader, stamp: Stamp | None) -> Expr | None:
+def key(reader: TableReader, stamp: Stamp | None) -> Expr | None:
     """The part that a row is in, if this table can be read in part next time."""
     is_fit = reader.options.grain == "day" and not reader.table.of_kind(Kind.JSON)
     has_parts = stamp and 1 < len(stamp.parts) <= MOST_PARTS
@@ -52,7 +52,7 @@ def key(reader: Reader, stamp: Stamp | None) -> Expr | None:
 
 
 def remember(whole: Examination, gathering: Gathering, stamp: Stamp) -> Json:
-    """What `Changes` needs of a whole audit."""
+    """What `ChangedPartitions` needs of a whole audit."""
     if not (whole.subject and whole.profile and (each := _each(gathering, stamp.parts))):
         return {}
     render = whole.subject.table.dialect.render
@@ -83,10 +83,10 @@ def _rows(parts: Mapping[str, Json]) -> int:
     return sum(part["rows"] for part in parts.values())
 
 
-class Changes:
+class ChangedPartitions:
     """The parts whose stamps differ from the stored ones."""
 
-    def __init__(self, reader: Reader, known: Summary, stamp: Stamp) -> None:
+    def __init__(self, reader: TableReader, known: Summary, stamp: Stamp) -> None:
         self.reader = replace(reader)  # with a table of its own, which no whole audit may get
         self.known, self.stamp = known, stamp
         self.stored, self.before = known.parts, profile_from_dict(known.parts["profile"])
@@ -97,7 +97,7 @@ class Changes:
         self.report = unpack_report(known.report)
         self.gathering = Gathering(reader.watcher)
 
-    def read(self) -> Reading:
+    def read(self) -> AuditResult:
         """Raises `MustReadAll`."""
         self._admit(max(self.rows_replaced, (self.stamp.rows or 0) - _rows(self.kept)))
         part = self._examine()
@@ -188,7 +188,7 @@ class Changes:
                 raise MustReadAll(f"{finding.fingerprint} may have ended")
             state_reach(finding, count, rows)
 
-    def _merged(self, each: dict[str, Json], part: Examination, turnover: int) -> Reading:
+    def _merged(self, each: dict[str, Json], part: Examination, turnover: int) -> AuditResult:
         summary = replace(
             self.known,
             as_of=self.reader.options.as_of.isoformat(),
@@ -210,7 +210,7 @@ class Changes:
             "are unchanged. Shares, quantiles and dependencies between old and new rows were "
             f"last judged on {str(self.before.taken)[:10]}."
         )
-        return Reading(report, summary, profile=self._profile(each, part), series=series)
+        return AuditResult(report, summary, profile=self._profile(each, part), series=series)
 
     def _judge_days(self, summary: Summary, each: dict[str, Json]) -> Json | None:
         if summary.arrivals is None:

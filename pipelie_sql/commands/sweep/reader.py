@@ -20,7 +20,7 @@ from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.types import Table
 from pipelie_sql_dialects.watch import Stamp, Watcher, digest
 
-from .gathering import NAME, Gathering
+from .measuring import NAME, Gathering
 from .request import Target
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Reader:
+class TableReader:
     watcher: Watcher[Any]
     target: Target
     options: Options

@@ -22,7 +22,7 @@ from pipelie_sql_dialects.watch import digest
 
 from .checks import NOT_CHECKED, TABLE_VANISHED
 from .request import Request, Target
-from .visit import MEMORIES, Visit
+from .table import MEMORIES, TableResult
 from .warehouse import Warehouse
 
 WAITING = "waiting"  # the memory that holds a table's place in line after a budget left it out
@@ -50,7 +50,7 @@ class Recorder:
         """The table's name in the history."""
         return self._names.of(str(target.name))
 
-    def record(self, target: Target, visit: Visit) -> None:
+    def record(self, target: Target, visit: TableResult) -> None:
         report, options, name = visit.report, self.request.options_for(target), self.name(target)
         is_gone = any(finding.code == TABLE_VANISHED.code for finding in report.findings)
         is_retired = is_gone and options.accept

@@ -18,24 +18,24 @@ from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.spans import LARGE
 from pipelie_sql.series.steps import FEWEST_BEFORE
 
-from .daily_figures import LOGARITHMIC, ONLY, Figures, Series, has_one_series, stated_levels
+from .daily_figures import LOGARITHMIC, ONLY, DailyFigures, Series, has_one_series, stated_levels
 from .summary import Json, unpack_findings
 
 WEEK = 7  # days whose median is today's level
 USUAL_WEEKS = 4  # before a loss, which set each weekday's level
-LEAST_TREND = 0.001  # a day; less is noise, which a year of extrapolating would turn into a loss
+LEAST_TREND = 0.001  # a day; less is noise, which a year of extrapolating would job into a loss
 # The most that a repair may leave, besides half of the change. Each is about what a check raises.
 ROWS_LEFT, SHARE_LEFT, LOGARITHM_LEFT = 0.12, 0.08, log(1.5)
 
 
-class Outcome(Enum):
-    GOES_ON = auto()
+class Status(Enum):
+    OPEN = auto()
     REPAIRED = auto()
     LAPSED = auto()  # it is over or out of sight, and its rows were not seen to be mended
 
 
 @dataclass
-class Followed:
+class TrackedFinding:
     """A finding as a check last raised it, with the levels that a repair is told by."""
 
     packed: Json
@@ -45,7 +45,7 @@ class Followed:
     series: str | None = None  # the name of its figure
     levels: list[float] = field(default_factory=list)  # of that figure, before and during
     weekdays: list[float] = field(default_factory=list)  # rows before it began, from Monday
-    by_size: bool = False  # as in `Seen`, of those rows
+    by_size: bool = False  # as in `Observation`, of those rows
     closed_on: str | None = None
     mirrors: list[list[str | None]] = field(default_factory=list)  # findings that are its end
 
@@ -80,7 +80,7 @@ def _between(series: Series, since: date, until: date = date.max) -> list[float]
 
 
 @dataclass
-class Seen:
+class Observation:
     """What one sweep saw of a table."""
 
     today: date
@@ -90,7 +90,7 @@ class Seen:
     counts: dict[str, int] = field(default_factory=dict)  # rows by day or hour
     by_size: bool = False  # the counts are of the whole table, and not of the rows that arrived
     profile: Profile | None = None
-    figures: Figures | None = None
+    figures: DailyFigures | None = None
 
     @cached_property
     def by_day(self) -> Counter[date]:
@@ -99,7 +99,7 @@ class Seen:
             days[day_of(bucket)] += rows
         return days
 
-    def note_levels(self, followed: Followed) -> None:
+    def note_levels(self, followed: TrackedFinding) -> None:
         """Fill in the levels on both sides of a finding's first day, where they are not known."""
         finding, since = followed.finding, day_of(followed.finding.since)
         if "signals" in finding.evidence and self.by_day and not followed.weekdays:
@@ -124,11 +124,11 @@ class Seen:
         if fits:
             _, followed.series, followed.levels = min(fits)
 
-    def outcome(self, followed: Followed) -> Outcome:
+    def outcome(self, followed: TrackedFinding) -> Status:
         """Return what became of a finding that no check raises as it did."""
         finding = followed.finding
         if finding.code == STALE.code:
-            return Outcome.REPAIRED if self._has_resumed(finding) else Outcome.GOES_ON
+            return Status.REPAIRED if self._has_resumed(finding) else Status.OPEN
         if finding.code == NULLS_ROSE.code:
             return self._nulls(followed)
         if finding.code == ROW_COUNT.code:
@@ -137,10 +137,10 @@ class Seen:
             return self._size(followed, finding.evidence["expected"], finding.evidence["actual"])
         is_back = self._has_rows_back if finding.check == "volume" else self._has_figure_back
         if is_back(followed):
-            return Outcome.REPAIRED
-        return Outcome.GOES_ON if followed.goes_on else Outcome.LAPSED
+            return Status.REPAIRED
+        return Status.OPEN if followed.goes_on else Status.LAPSED
 
-    def is_mirror(self, finding: Finding, of: Followed) -> bool:
+    def is_mirror(self, finding: Finding, of: TrackedFinding) -> bool:
         """Return whether a finding is only the step from a fault back to the level before it."""
         series, since = self._series(of), day_of(finding.since)
         was = _between(series, day_of(of.finding.since), since - DAY)[-WEEK:]
@@ -151,11 +151,11 @@ class Seen:
         is_as_before = abs(median(now) - good) <= min(abs(bad - good) / 2, _most_left(finding))
         return is_as_before and not _is_back(median(was), good, bad)
 
-    def share_of_rows(self, followed: Followed) -> float | None:
+    def share_of_rows(self, followed: TrackedFinding) -> float | None:
         """Return the latest days' rows as a share of what they would be without the fault."""
         return next(reversed(self._levels_since(followed)), None)
 
-    def _levels_since(self, followed: Followed) -> list[float]:
+    def _levels_since(self, followed: TrackedFinding) -> list[float]:
         """Return the figure's running median, on each day since a check last raised the finding."""
         series, since = self._series(followed), day_of(followed.finding.since)
         is_small = followed.weekdays and abs(1 - self._levels(followed)[1]) < LARGE
@@ -165,7 +165,7 @@ class Seen:
         stops = range(min(known + 1, len(values)), len(values) + 1) if values else ()
         return [median(values[max(0, stop - width) : stop]) for stop in stops]
 
-    def _levels(self, followed: Followed) -> list[float]:
+    def _levels(self, followed: TrackedFinding) -> list[float]:
         finding = followed.finding
         if finding.check != "volume":
             return followed.levels
@@ -173,7 +173,7 @@ class Seen:
         # A leak ends twice as deep as its average.
         return [1, max(0, 1 + change * (2 if finding.code == LEAK.code else 1))]
 
-    def _series(self, followed: Followed) -> Series:
+    def _series(self, followed: TrackedFinding) -> Series:
         """Return the finding's figure by day. That of a volume is a share of the usual rows."""
         if followed.weekdays and self.by_day:
             first = min(self.by_day)
@@ -209,7 +209,7 @@ class Seen:
         is_later = "usual_hours" in evidence or last > day_of(evidence["last_seen"])
         return is_later and (self.today - last).days <= 2 * evidence.get("usual_days", 1) + WEEK
 
-    def _has_rows_back(self, followed: Followed) -> bool:
+    def _has_rows_back(self, followed: TrackedFinding) -> bool:
         finding, evidence = followed.finding, followed.finding.evidence
         assert finding.since
         step = timedelta(hours=1) if "T" in finding.since else DAY
@@ -229,7 +229,7 @@ class Seen:
         shares = self._levels_since(followed) if followed.goes_on else []
         return any(_is_back(share, 1, self._levels(followed)[1], ROWS_LEFT) for share in shares)
 
-    def _has_figure_back(self, followed: Followed) -> bool:
+    def _has_figure_back(self, followed: TrackedFinding) -> bool:
         finding, since = followed.finding, day_of(followed.finding.since)
         if not followed.levels:  # its label may not be kept: go by whether the check saw its edge
             days = self.figures.timeline.days if self.figures else []
@@ -244,21 +244,21 @@ class Seen:
             bad = stated_levels(finding, "now")[1]
         return any(_is_back(level, good, bad, _most_left(finding)) for level in levels)
 
-    def _nulls(self, followed: Followed) -> Outcome:
+    def _nulls(self, followed: TrackedFinding) -> Status:
         """New rows lower the share of NULLs, and mend none."""
         column = self.profile and self.profile.columns.get(followed.finding.column or "")
         good, bad = followed.finding.evidence["before"], followed.finding.evidence["after"]
         if not column or not _is_back(column.nulls, good, bad, SHARE_LEFT):
-            return Outcome.GOES_ON
+            return Status.OPEN
         is_mended = _is_back((column.nulls - good) * self.rows, 0, (bad - good) * followed.rows)
-        return Outcome.REPAIRED if is_mended else Outcome.LAPSED
+        return Status.REPAIRED if is_mended else Status.LAPSED
 
-    def _size(self, followed: Followed, good: int, bad: int) -> Outcome:
+    def _size(self, followed: TrackedFinding, good: int, bad: int) -> Status:
         """The usual growth makes up for lost rows, and brings none back."""
         found_on = day_of(followed.found_on)
         added = [] if self.by_size else [n for d, n in sorted(self.by_day.items()) if d < found_on]
         growth = fmean(added[-USUAL_WEEKS * WEEK :] or [0]) * (self.today - found_on).days
         is_mended = _is_back(self.rows - growth, good, bad)
         if not _is_back(self.rows, good, bad, ROWS_LEFT * good):
-            return Outcome.GOES_ON
-        return Outcome.REPAIRED if is_mended else Outcome.LAPSED
+            return Status.OPEN
+        return Status.REPAIRED if is_mended else Status.LAPSED

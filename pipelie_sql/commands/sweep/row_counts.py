@@ -25,7 +25,7 @@ FEWEST_RUNS = 4  # before a table is said to keep its rows
 SHRUNK = 0.1
 
 
-class Count(NamedTuple):
+class RowCount(NamedTuple):
     at: datetime  # local
     rows: int
     checksum: str | None
@@ -36,18 +36,18 @@ class Count(NamedTuple):
 
 
 @dataclass
-class Tally:
-    counts: list[Count]  # each day's last, oldest first
+class RowCounts:
+    counts: list[RowCount]  # each day's last, oldest first
 
     @classmethod
-    def from_json(cls, stored: list[Any] | None) -> "Tally":
-        return cls([Count(datetime.fromisoformat(at), *rest) for at, *rest in stored or []])
+    def from_json(cls, stored: list[Any] | None) -> "RowCounts":
+        return cls([RowCount(datetime.fromisoformat(at), *rest) for at, *rest in stored or []])
 
     def to_json(self) -> list[Any]:
         return [[count.at.isoformat(timespec="minutes"), *count[1:]] for count in self.counts]
 
     def add(self, rows: int, checksum: str | None, options: Options) -> None:
-        new = Count(wall_clock(options.as_of, options.timezone), rows, checksum)
+        new = RowCount(wall_clock(options.as_of, options.timezone), rows, checksum)
         self.counts = [*(count for count in self.counts if count.day < new.day), new]
         # The days before the last change are kept, so that a table stays stale.
         changes = [later.day for _, later in self._changes()]
@@ -55,7 +55,7 @@ class Tally:
         near = [c for c in self.counts[:-2] if abs((c.day - end).days) <= LOOK_BACK]
         self.counts = near + self.counts[-2:]
 
-    def _changes(self) -> list[tuple[Count, Count]]:
+    def _changes(self) -> list[tuple[RowCount, RowCount]]:
         return [(a, b) for a, b in pairwise(self.counts) if a[1:] != b[1:]]
 
     @property

@@ -16,13 +16,13 @@ from pipelie_sql.state.history.thinning import thin
 from pipelie_sql_dialects.errors import PipelieError
 
 from .alerting import deliver
-from .pacing import Allowance, Budget, Pace
-from .reader import Reader
+from .pacing import Allowance, Budget, Concurrency
+from .reader import TableReader
 from .recorder import WAITING, Recorder
 from .request import Request, Target
 from .result import Sweep
 from .summary import Json
-from .visit import MEMORIES, Visit, visit
+from .table import MEMORIES, TableResult, sweep_table
 from .warehouse import Warehouse
 
 PAUSES = (0.5, 2.0, 8.0)  # seconds before each new try of a table that was pushed back alone
@@ -41,7 +41,7 @@ def run_sweep(
         recorder.begin(warehouse, targets)
         for target in targets:
             if target.report:
-                recorder.record(target, Visit(target.report, sources=target.sources))
+                recorder.record(target, TableResult(target.report, sources=target.sources))
         if to_read := [target for target in targets if target.report is None]:
             limits = request.budget.over(warehouse.watcher.budget)
             budget = budgets.setdefault(limits, Budget(limits))
@@ -60,7 +60,7 @@ class _Stopped(BaseException):
 
 
 @dataclass
-class _Turn:
+class _Job:
     target: Target
     options: Options
     is_first: bool
@@ -75,11 +75,11 @@ class _Runner:
     ) -> None:
         self.warehouse, self.recorder, self.budget = warehouse, recorder, budget
         self.progress, self.request = progress, recorder.request
-        self.pace = Pace(self.request.jobs if warehouse.is_shared else 1)
+        self.concurrency = Concurrency(self.request.jobs if warehouse.is_shared else 1)
         self.stopped = Event()
         self.tables_read = 0  # since the cache was dropped
-        self.queue: deque[_Turn] = deque()
-        self.running: dict[Future[Visit], _Turn] = {}
+        self.queue: deque[_Job] = deque()
+        self.running: dict[Future[TableResult], _Job] = {}
         with recorder.history.reading() as db:
             self.waiting = queries.memories_by_table(db, WAITING)
 
@@ -88,25 +88,29 @@ class _Runner:
         ordered = sorted(
             targets, key=lambda target: self.waiting.get(self.recorder.name(target), never)
         )
-        self.queue += (_Turn(t, self.request.options_for(t), t is ordered[0]) for t in ordered)
-        with ThreadPoolExecutor(self.pace.most) as pool:
+        self.queue += (_Job(t, self.request.options_for(t), t is ordered[0]) for t in ordered)
+        with ThreadPoolExecutor(self.concurrency.most) as pool:
             try:
                 while self.queue or self.running:
-                    while self.queue and len(self.running) < self.pace.width and self._start(pool):
+                    while (
+                        self.queue
+                        and len(self.running) < self.concurrency.width
+                        and self._start(pool)
+                    ):
                         done = len(ordered) - len(self.queue) - len(self.running)
                         self.progress(f"{done:,} of {len(ordered):,} tables")
-                    for job in wait(self.running, return_when=FIRST_COMPLETED).done:
-                        self._finish(self.running.pop(job), job.result())
+                    for future in wait(self.running, return_when=FIRST_COMPLETED).done:
+                        self._finish(self.running.pop(future), future.result())
             finally:
                 self.stopped.set()
-                while not all(job.done() for job in self.running):
+                while not all(future.done() for future in self.running):
                     self.warehouse.cancel()
                     wait(self.running, timeout=0.2)
 
     def _start(self, pool: ThreadPoolExecutor) -> bool:
         """False if the next table must wait for those that run."""
-        turn = self.queue[0]
-        caps = turn.options.limits.over(self.warehouse.watcher.connection.default_limits)
+        job = self.queue[0]
+        caps = job.options.limits.over(self.warehouse.watcher.connection.default_limits)
         is_cache_full = self.tables_read >= self.warehouse.watcher.tables_cached
         if self.budget.must_wait(caps) or (is_cache_full and self.running):
             return False
@@ -115,28 +119,28 @@ class _Runner:
             with suppress(PipelieError), self.warehouse.lease() as watcher:
                 watcher.drop_cache()
         self.queue.popleft()
-        if self.budget.is_out_of_time and not turn.is_first:
-            self._record(turn, Visit(Report(str(turn.target.name))), is_left_out=True)
+        if self.budget.is_out_of_time and not job.is_first:
+            self._record(job, TableResult(Report(str(job.target.name))), is_left_out=True)
             return True
-        turn.allowance, turn.is_alone = self.budget.allow(caps), self.pace.width == 1
+        job.allowance, job.is_alone = self.budget.allow(caps), self.concurrency.width == 1
         with self.recorder.history.reading() as db:
-            memories = queries.memories_of(db, self.recorder.name(turn.target), MEMORIES)
-        self.running[pool.submit(self._visit, turn, memories)] = turn
+            memories = queries.memories_of(db, self.recorder.name(job.target), MEMORIES)
+        self.running[pool.submit(self._visit, job, memories)] = job
         return True
 
-    def _visit(self, turn: _Turn, memories: Json) -> Visit:
+    def _visit(self, job: _Job, memories: Json) -> TableResult:
         """In a worker's thread. Whatever goes wrong costs this table alone."""
-        if turn.pauses:
-            self.stopped.wait(PAUSES[turn.pauses - 1])
-        meter = Meter(turn.allowance.limits)
+        if job.pauses:
+            self.stopped.wait(PAUSES[job.pauses - 1])
+        meter = Meter(job.allowance.limits)
         try:
             self._heed_stop()
             with self.warehouse.lease() as watcher:
-                reader = Reader(watcher, turn.target, turn.options, meter, self._heed_stop)
-                outcome = visit(reader, self.warehouse, memories, self.request.full)
+                reader = TableReader(watcher, job.target, job.options, meter, self._heed_stop)
+                outcome = sweep_table(reader, self.warehouse, memories, self.request.full)
         except Exception as error:
             gap = NotChecked.after(error)
-            outcome = Visit(Report(str(turn.target.name), not_checked=[gap]))
+            outcome = TableResult(Report(str(job.target.name), not_checked=[gap]))
         outcome.report.cost = meter.cost
         return outcome
 
@@ -144,29 +148,29 @@ class _Runner:
         if self.stopped.is_set():
             raise _Stopped
 
-    def _finish(self, turn: _Turn, outcome: Visit) -> None:
-        self.budget.settle(turn.allowance, outcome.report.cost)
+    def _finish(self, job: _Job, outcome: TableResult) -> None:
+        self.budget.settle(job.allowance, outcome.report.cost)
         self.tables_read += outcome.report.cost.statements > 0
         gaps = outcome.report.not_checked
         if not any(self.warehouse.watcher.pushes_back(gap.reason) for gap in gaps):
-            self.pace.went_well()
-        elif turn.pauses < len(PAUSES):
-            self.pace.pushed_back()
-            self.warehouse.release(keep=self.pace.width)
-            turn.pauses += turn.is_alone
-            self.queue.appendleft(turn)
+            self.concurrency.went_well()
+        elif job.pauses < len(PAUSES):
+            self.concurrency.pushed_back()
+            self.warehouse.release(keep=self.concurrency.width)
+            job.pauses += job.is_alone
+            self.queue.appendleft(job)
             return
         hit_cap = any(gap.is_capped for gap in gaps)
-        self._record(turn, outcome, is_left_out=hit_cap and turn.allowance.is_reduced)
+        self._record(job, outcome, is_left_out=hit_cap and job.allowance.is_reduced)
 
-    def _record(self, turn: _Turn, outcome: Visit, is_left_out: bool) -> None:
-        was_waiting = self.recorder.name(turn.target) in self.waiting
+    def _record(self, job: _Job, outcome: TableResult, is_left_out: bool) -> None:
+        was_waiting = self.recorder.name(job.target) in self.waiting
         if is_left_out:
             outcome.report.not_checked.insert(0, NotChecked(None, None, self.budget.reason))
-        if is_left_out and not was_waiting and not turn.is_first:
+        if is_left_out and not was_waiting and not job.is_first:
             outcome.memories[WAITING] = max(self.waiting.values(), default=0) + 1
-        elif is_left_out and turn.is_first:  # even a whole budget was too little: others first
+        elif is_left_out and job.is_first:  # even a whole budget was too little: others first
             outcome.memories[WAITING] = max(self.waiting.values(), default=0) + 2
         elif was_waiting and not is_left_out:
             outcome.memories[WAITING] = None
-        self.recorder.record(turn.target, outcome)
+        self.recorder.record(job.target, outcome)

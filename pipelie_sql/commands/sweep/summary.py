@@ -16,7 +16,7 @@ from pipelie_sql.series import Verdict
 from pipelie_sql.series.calendar import wall_clock
 from pipelie_sql.series.daily import LOOK_BACK
 
-from .daily_figures import Figures
+from .daily_figures import DailyFigures
 
 Json = dict[str, Any]
 DAYS_BEFORE = 60  # enough of a sound past to tell a loss by
@@ -130,14 +130,14 @@ class Summary:
 
 
 @dataclass
-class Reading:
+class AuditResult:
     report: Report  # with nothing yet ignored or accepted
     summary: Summary | None  # None where the audit was cut short
     is_unchanged: bool = False
     profile: Profile | None = None
     series: Json | None = None
     charts: Json = field(default_factory=dict)
-    figures: Figures | None = None
+    figures: DailyFigures | None = None
 
 
 def pack_report(report: Report) -> Json:

@@ -13,7 +13,7 @@ from .queries import IS_OPEN, Episode, episodes
 from .schema import deliveries, findings, runs
 
 
-class Told(NamedTuple):
+class Delivered(NamedTuple):
     run_id: int  # it has heard of all runs up to this
     pages: dict[str, list[int]]  # that are open on a pager: by key, their findings
 
@@ -23,10 +23,10 @@ def _key(url: str) -> str:
     return hashlib.pbkdf2_hmac("sha256", url.encode(), b"pipelie-sql", 20_000).hex()
 
 
-def told(db: sa.Connection, url: str) -> Told:
+def delivered(db: sa.Connection, url: str) -> Delivered:
     query = sa.select(*deliveries.c["told_run_id", "pages"])
     row = db.execute(query.where(deliveries.c.destination == _key(url))).first()
-    return Told(row.told_run_id, row.pages or {}) if row else Told(0, {})
+    return Delivered(row.told_run_id, row.pages or {}) if row else Delivered(0, {})
 
 
 def last_run_id(db: sa.Connection) -> int:
@@ -39,7 +39,7 @@ def changed_since(db: sa.Connection, run_id: int) -> list[Episode]:
     return episodes(db, has_changed if run_id else IS_OPEN)
 
 
-def mark_told(db: sa.Connection, url: str, told: Told) -> None:
+def mark_delivered(db: sa.Connection, url: str, told: Delivered) -> None:
     key = _key(url)
     db.execute(deliveries.delete().where(deliveries.c.destination == key))
     db.execute(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelie_sql.commands.sweep.row_counts import Tally
+from pipelie_sql.commands.sweep.row_counts import RowCounts
 from pipelie_sql.core.options import Options
 from tests.sweep.shop import day, swept
 from tests.tables import alarms
@@ -21,11 +21,11 @@ def daily(seed=0, days=40):
 
 def judged(totals, missed=()):
     """Each total is seen on the morning after its day."""
-    tally = Tally([])
+    tally = RowCounts([])
     for number, rows in enumerate(totals):
         options = Options.parse(as_of=f"{day(number + 1)}T06:00")
         if number not in missed:
-            tally = Tally.from_json(tally.to_json())
+            tally = RowCounts.from_json(tally.to_json())
             tally.add(rows, str(rows), options)
     return {finding.code: finding.since for finding in tally.judge(options, None)[0]}
 

@@ -17,7 +17,7 @@ from pipelie_sql.series.baseline import RECENT
 from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql.series.spans import LARGE
 
-from .repairs import Followed, Outcome, Seen, day_of
+from .repairs import Observation, Status, TrackedFinding, day_of
 from .summary import Json, pack_findings
 
 SETTLED = 4 * 7  # days, after which no new day dates a change better
@@ -45,18 +45,22 @@ def terms_of(options: Options, time_column: str | None) -> list[str | None]:
 
 @dataclass
 class Lasting:
-    followed: list[Followed]
+    followed: list[TrackedFinding]
 
     @classmethod
     def from_json(cls, stored: list[Json]) -> "Lasting":
-        return cls([Followed(**entry) for entry in stored])
+        return cls([TrackedFinding(**entry) for entry in stored])
 
     def to_json(self) -> list[Any]:
         return [{f.name: getattr(old, f.name) for f in fields(old)} for old in self.followed]
 
-    def add(self, found: list[Finding], seen: Seen, terms: list[str | None]) -> list[Followed]:
+    def add(
+        self, found: list[Finding], seen: Observation, terms: list[str | None]
+    ) -> list[TrackedFinding]:
         packed = pack_findings(list(filter(is_followed, found)))
-        new = [Followed(finding, seen.today.isoformat(), terms, seen.rows) for finding in packed]
+        new = [
+            TrackedFinding(finding, seen.today.isoformat(), terms, seen.rows) for finding in packed
+        ]
         for followed in new:
             seen.note_levels(followed)
         self.followed += new
@@ -71,7 +75,7 @@ class Lasting:
         )
 
     def follow(
-        self, report: Report, seen: Seen, options: Options, terms: list[str | None]
+        self, report: Report, seen: Observation, options: Options, terms: list[str | None]
     ) -> list[Finding]:
         """Add to the report what goes on. Return the earlier findings that were not repaired."""
         self._drop_mirrors(report, seen)
@@ -83,8 +87,8 @@ class Lasting:
         carried, unrepaired, repaired = [], [], set()
         for old in (old for old in earlier if not old.closed_on):
             twin = _twin(old, unmatched)
-            outcome = seen.outcome(old) if _still_applies(old, options, report) else Outcome.LAPSED
-            goes_on = outcome is Outcome.GOES_ON
+            outcome = seen.outcome(old) if _still_applies(old, options, report) else Status.LAPSED
+            goes_on = outcome is Status.OPEN
             if twin:
                 unmatched = [finding for finding in unmatched if finding is not twin]
                 if goes_on and _has_faded(old, twin, seen):
@@ -94,7 +98,7 @@ class Lasting:
                     self._renew(old, twin, seen, terms)
             elif goes_on:
                 carried.append(_carried(old, seen))
-            elif outcome is Outcome.REPAIRED:
+            elif outcome is Status.REPAIRED:
                 old.closed_on = today
                 repaired.add(old.finding.fingerprint)
             elif not report.not_checked:  # else the history may keep it open
@@ -104,7 +108,9 @@ class Lasting:
         report.findings = carried + report.findings
         return [finding for finding in unrepaired if finding.fingerprint not in repaired]
 
-    def _renew(self, old: Followed, twin: Finding, seen: Seen, terms: list[str | None]) -> None:
+    def _renew(
+        self, old: TrackedFinding, twin: Finding, seen: Observation, terms: list[str | None]
+    ) -> None:
         self.followed = [other for other in self.followed if other is not old]
         (new,) = self.add([twin], seen, terms)
         if old.weekdays and "signals" in twin.evidence:
@@ -112,7 +118,7 @@ class Lasting:
         if not new.levels and twin.code == old.finding.code:
             new.series, new.levels = old.series, old.levels
 
-    def _drop_mirrors(self, report: Report, seen: Seen) -> None:
+    def _drop_mirrors(self, report: Report, seen: Observation) -> None:
         """Once a fault's first day is out of sight, its repair looks like a new change."""
         for old in self.followed:
             mirrors = [f for f in report.findings if _may_undo(f, old) and seen.is_mirror(f, old)]
@@ -120,7 +126,7 @@ class Lasting:
             report.findings = [finding for finding in report.findings if finding not in mirrors]
 
 
-def _may_undo(finding: Finding, old: Followed) -> bool:
+def _may_undo(finding: Finding, old: TrackedFinding) -> bool:
     known = old.finding
     if (finding.check, finding.column) != (known.check, known.column) or not is_followed(finding):
         return False
@@ -132,7 +138,7 @@ def _may_undo(finding: Finding, old: Followed) -> bool:
     return may_undo.get(finding.check, False) and str(finding.since) > str(known.since)
 
 
-def _twin(old: Followed, found: list[Finding]) -> Finding | None:
+def _twin(old: TrackedFinding, found: list[Finding]) -> Finding | None:
     """Return today's finding of the same incident, which may have a new first day or variant."""
     known = old.finding
 
@@ -153,7 +159,7 @@ def _twin(old: Followed, found: list[Finding]) -> Finding | None:
     return min(filter(is_same, found), key=lambda new: new.code != known.code, default=None)
 
 
-def _has_faded(old: Followed, twin: Finding, seen: Seen) -> bool:
+def _has_faded(old: TrackedFinding, twin: Finding, seen: Observation) -> bool:
     """Return whether the check tells less of an old fault, as the norm catches up with it."""
     known = old.finding
     if known.check not in _STEPS or (seen.today - day_of(known.since)).days <= SETTLED:
@@ -165,7 +171,7 @@ def _has_faded(old: Followed, twin: Finding, seen: Seen) -> bool:
     return weight < 0 or (weight == 0 and (is_later or twin.code != known.code))
 
 
-def _still_applies(old: Followed, options: Options, report: Report) -> bool:
+def _still_applies(old: TrackedFinding, options: Options, report: Report) -> bool:
     """Return False once the user has changed what is watched, or the column has gone."""
     is_gone = any(
         f.code == COLUMN_MISSING.code and f.column == old.finding.column for f in report.findings
@@ -173,7 +179,7 @@ def _still_applies(old: Followed, options: Options, report: Report) -> bool:
     return terms_of(options, old.terms[0]) == old.terms and not is_gone
 
 
-def _carried(old: Followed, seen: Seen) -> Finding:
+def _carried(old: TrackedFinding, seen: Observation) -> Finding:
     """Return the finding as it stands today. Its SQL still holds, but its count is out of date."""
     known = old.finding
     evidence = {k: v for k, v in known.evidence.items() if k not in ("rows", "share")}

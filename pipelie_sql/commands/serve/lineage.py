@@ -14,7 +14,7 @@ class Branch:
     left_out: int = 0
 
 
-def family(table: str, neighbours: Callable[[str], Iterable[str]]) -> tuple[Branch, set[str]]:
+def lineage_tree(table: str, neighbours: Callable[[str], Iterable[str]]) -> tuple[Branch, set[str]]:
     """The tree and its names. A table stands once, at its nearest place, so a cycle ends."""
     root, seen = Branch(table), {table}
     waiting = deque([root])

@@ -15,18 +15,18 @@ from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.watch import Stamp, digest
 
 from . import partitions as parts
-from .daily_figures import Figures
-from .gathering import Gathering, checksum, hexadecimal
-from .reader import Reader
+from .daily_figures import DailyFigures
+from .measuring import Gathering, checksum, hexadecimal
+from .reader import TableReader
 from .reference import Reference
-from .summary import Reading, Summary, pack_report
+from .summary import AuditResult, Summary, pack_report
 
 _version = cache(version)
 
 
 def read(
-    reader: Reader, known: Summary | None, reference: Reference, in_part: bool = True
-) -> Reading:
+    reader: TableReader, known: Summary | None, reference: Reference, in_part: bool = True
+) -> AuditResult:
     options, settings = reader.options, _settings(reader)
     # A filter may read the clock, and so pick other rows of the same table.
     stamp = None if options.where else reader.stamp(reader.target.name)
@@ -35,7 +35,7 @@ def read(
             return _unchanged(reader, known, "the table")
         if in_part and stamp and stamp.parts and known.parts:
             try:
-                return parts.Changes(reader, known, stamp).read()
+                return parts.ChangedPartitions(reader, known, stamp).read()
             except parts.MustReadAll as why:
                 reading = _read_all(reader, settings, stamp, reference)
                 reading.report.notes.append(f"Read in full, because {why}.")
@@ -46,14 +46,14 @@ def read(
     return _read_all(reader, settings, stamp, reference)
 
 
-def _settings(reader: Reader) -> str:
+def _settings(reader: TableReader) -> str:
     contract, terms = reader.target.settings.contract, None
     with suppress(OSError):  # loading it will name the cause
         terms = contract and contract.read_bytes()
     return digest(reader.options.bearing, terms, _version("pipelie-sql"))
 
 
-def _has_same_rows(reader: Reader, known: Summary, stamp: Stamp | None) -> bool:
+def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> bool:
     """Hashing every row costs a fraction of an audit, where reading is free."""
     rows = stamp.rows if stamp else None
     if reader.watcher.is_metered or not known.checksum or rows not in (None, known.report["rows"]):
@@ -65,16 +65,18 @@ def _has_same_rows(reader: Reader, known: Summary, stamp: Stamp | None) -> bool:
     return False
 
 
-def _unchanged(reader: Reader, known: Summary, proof: str) -> Reading:
+def _unchanged(reader: TableReader, known: Summary, proof: str) -> AuditResult:
     report = known.standing(reader.options)
     since = known.as_of[:16].replace("T", " ")
     report.notes.append(f"Not audited again: {proof} is unchanged since {since}.")
     extent = "unchanged" if proof == "the table" else "checksum"
     report.details["read"] = {"extent": extent, "rows": 0, "unchanged_since": known.as_of}
-    return Reading(report, known, is_unchanged=True)
+    return AuditResult(report, known, is_unchanged=True)
 
 
-def _read_all(reader: Reader, settings: str, stamp: Stamp | None, reference: Reference) -> Reading:
+def _read_all(
+    reader: TableReader, settings: str, stamp: Stamp | None, reference: Reference
+) -> AuditResult:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
     gathering = Gathering(reader.watcher, parts.key(reader, stamp))
@@ -86,7 +88,7 @@ def _read_all(reader: Reader, settings: str, stamp: Stamp | None, reference: Ref
     is_partial = any(gap.column is None and gap.check is None for gap in report.not_checked)
     report.details["read"] = {"extent": "cut short" if is_partial else "all", "rows": report.rows}
     if is_partial or profile is None:
-        return Reading(report, None)
+        return AuditResult(report, None)
     if before and _has_only_grown(before, profile, gathering):
         report.findings = [f for f in report.findings if f.code != ROW_COUNT.code]
     may_ripen = gathering.has_future or any(map(_is_provisional, report.findings))
@@ -104,9 +106,11 @@ def _read_all(reader: Reader, settings: str, stamp: Stamp | None, reference: Ref
         summary.stamp = stamp.digest
         summary.parts = parts.remember(examination, gathering, stamp)
     timeline = gathering.timeline
-    figures = Figures(table, timeline, examination.answers) if timeline else None
+    figures = DailyFigures(table, timeline, examination.answers) if timeline else None
     charts = examination.exhibits.charts
-    return Reading(report, summary, profile=profile, series=series, charts=charts, figures=figures)
+    return AuditResult(
+        report, summary, profile=profile, series=series, charts=charts, figures=figures
+    )
 
 
 def _is_provisional(finding: Finding) -> bool:
