@@ -1,15 +1,14 @@
 """The text of `generated.sql`: each warehouse's SQL, and the rules in translation."""
 
 import hashlib
-from importlib import import_module
 from typing import Any
 
 from pipelie_sql.commands.dbt import settings
 from pipelie_sql.commands.dbt.package import hand_written
 from pipelie_sql.core.findings import Severity, is_ignored
 from pipelie_sql.core.translated import MARKED
-from pipelie_sql_dialects.dbt import Adapter
-from pipelie_sql_dialects.registry import WAREHOUSES
+from pipelie_sql_dialects.dialect import Dialect
+from pipelie_sql_dialects.registry import NAMES, dialect_named
 
 from . import rules, stand_ins
 from .jinja_forms import literal, macro, tag
@@ -33,7 +32,7 @@ def generated_macros() -> str:
     translator = Translator(stand_ins.STAND_INS, stand_ins.macros)
     for function in _CALLED_BY_HAND:
         translator.macro_of(function)
-    names = sorted(set(WAREHOUSES.values()))
+    names = sorted(NAMES)
     constants = {
         "warehouses": names,
         "modes": settings.MODES,
@@ -43,8 +42,7 @@ def generated_macros() -> str:
     }
     macros = [_returning("constants", constants)]
     for name in names:
-        adapter = import_module(f"pipelie_sql_dialects.{name}.dbt").ADAPTER
-        macros.append(_returning(f"{name}__warehouse", _warehouse(adapter)))
+        macros.append(_returning(f"{name}__warehouse", _warehouse(dialect_named(name))))
     body = "\n".join([*macros, *(text for _, text in sorted(translator.macros.items()))])
     digest = hashlib.sha256((body + hand_written()).encode()).hexdigest()[:10]
     shared = sorted(map(full_name, MARKED.intersection(translator.functions.values())))
@@ -56,28 +54,28 @@ def _returning(name: str, value: Any) -> str:
     return macro(name, "", [tag(f"do return({literal(value, '  ')})")])
 
 
-def _warehouse(adapter: Adapter) -> dict[str, Any]:
-    statements = Statements(adapter)
+def _warehouse(dialect: Dialect) -> dict[str, Any]:
+    statements, hook = Statements(dialect), dialect.dbt_hook
     templates, types = statements.templates(), {}
     repeats: dict[str, str] = {}
-    for type_name in ("", *adapter.type_names):
+    for type_name in ("", *hook.type_names):
         own = statements.integer_repeats(type_name)
         repeat = repeats.setdefault(own, f"repeats_{len(repeats)}") if own else "repeats"
         types[type_name.lower()] = [*statements.forms(type_name, collated=False), repeat]
         if statements.is_text(type_name):
             types[f"{type_name.lower()} collated"] = [*statements.forms(type_name, True), repeat]
     return {
-        "rolls_back": adapter.rolls_back,
-        "persists_docs": adapter.persists_docs,
-        "max_rows": adapter.max_rows,
-        "max_bytes": adapter.max_bytes,
+        "rolls_back": hook.rolls_back,
+        "persists_docs": hook.persists_docs,
+        "max_rows": hook.max_rows,
+        "max_bytes": hook.max_bytes,
         "quoting": statements.quoting(),
         "lists": statements.lists(),
         "types": types,
         "sql": {
-            "columns": adapter.columns,
-            "size": adapter.size,
-            "staging_tables": adapter.staging_tables,
+            "columns": hook.columns,
+            "size": hook.size,
+            "staging_tables": hook.staging_tables,
             **templates,
             **{name: text for text, name in repeats.items()},
         },

@@ -16,7 +16,6 @@ from pipelie_sql.measures.base import Fetch, Measure, Query, Scope, nested
 from pipelie_sql.measures.faults import repeat_signs
 from pipelie_sql.measures.text import TextSurvey, is_placeholder, shape
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.dbt import Adapter
 from pipelie_sql_dialects.dialect import LARGEST_DOUBLE, Dialect
 from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.sql import Expr
@@ -66,9 +65,8 @@ class SurveyWithoutLabels(TextSurvey):
 
 
 class Statements:
-    def __init__(self, adapter: Adapter) -> None:
-        self.dialect = dialect = adapter.dialect
-        self.adapter = adapter
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
         self.column = column_of(dialect, "", "ref", "value", "text")
         self.table = Table(TableName("", "", ""), dialect, (self.column,), hole("source"))
         self.scope = Scope(self.table, _MANY_ROWS)
@@ -76,7 +74,7 @@ class Statements:
     def templates(self) -> dict[str, str]:
         fragments = self._screens() | self._sources()
         fragments["matches"] = self.column.matches(hole("pattern").name)
-        if self.adapter.slow_to_plan:
+        if self.dialect.dbt_hook.slow_to_plan:
             fragments["stacked_screen"] = self._stacked_screen()
         texts = {name: self.dialect.render(tree) for name, tree in fragments.items()}
         texts |= {name: self._planned(Query(select)) for name, select in self._queries().items()}
@@ -124,7 +122,7 @@ class Statements:
         return statement.text
 
     def _is_placeholder(self, text: Expr) -> Expr:
-        if not self.adapter.slow_trim:
+        if not self.dialect.dbt_hook.slow_trim:
             return is_placeholder(self.dialect, text)
         padding = "".join(f"\\u{ord(character):04X}" for character in patterns.PLACEHOLDER_PADDING)
         tokens = "|".join(re.sub(r"([^\w ])", r"[\1]", token) for token in patterns.PLACEHOLDERS)

@@ -1,17 +1,21 @@
 """What every warehouse connection does: describe tables and run read-only statements."""
 
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Any, ClassVar, Self
 
+from .complete import Complete
 from .dialect import Dialect
 from .errors import LimitReached, StatementError
 from .names import NamePart, TableName, resolve_name
+from .sql import Expr
+from .stamps import Stamp
 from .types import Table
 
 APPLICATION = "pipelie-sql"
@@ -65,15 +69,26 @@ def url_text(url: Any) -> str:
     return url if isinstance(url, str) else str(url.url.render_as_string(hide_password=False))
 
 
-class Connection(ABC):
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    """What `Connection.read_catalog` found of one table. A warehouse may add fields."""
+
+    parent: TableName | None = None  # of a partition, which is audited with its parent
+    stamp: Stamp | None = None  # where the catalog alone gives one
+
+
+class Connection(Complete):
     """One thread uses a connection at a time."""
 
     dialect: Dialect
-    default_limits: ClassVar[Limits] = Limits()
+    default_limits: ClassVar[Limits] = Limits()  # for one table
+    sweep_limits: ClassVar[Limits] = Limits()  # for a whole sweep
+    tables_cached: ClassVar[float] = inf  # how many may be read between calls of `drop_cache`
 
     def __init__(self) -> None:
         self.limits = self.default_limits
         self.cost = Cost()
+        self.catalog: Mapping[TableName, Listed] = {}  # a sweep sets it, from `read_catalog`
         self._started = time.monotonic()
 
     @abstractmethod
@@ -94,6 +109,10 @@ class Connection(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def view_definition(self, name: TableName) -> str | None:
+        """A view's SQL, or None for a table."""
+
     def search_path(self) -> list[tuple[str, str]]:
         """The (catalog, schema) pairs that a short name means first."""
         return []
@@ -103,6 +122,27 @@ class Connection(ABC):
 
     def resolve(self, parts: Sequence[NamePart]) -> TableName:
         return resolve_name(parts, self._listing, self.search_path())
+
+    def read_catalog(self) -> Mapping[TableName, Listed]:
+        """Every table, with what a sweep needs of it. Read once, for all its connections."""
+        return dict.fromkeys(self.tables(), Listed())
+
+    def stamp(self, name: TableName, limits: Limits) -> Stamp | None:
+        """The table's stamp, or None where a change cannot be ruled out."""
+        return self.catalog.get(name, Listed()).stamp
+
+    def partition_key(self, table: Table) -> Expr | None:
+        """The partition that a row is in, for a table whose stamp has partitions."""
+        return None
+
+    def split(
+        self, name: TableName, partitions: Sequence[str], changed: Sequence[str]
+    ) -> tuple[Table, Table] | None:
+        """The whole table, and its changed partitions in a form that reads no others."""
+        return None
+
+    def drop_cache(self) -> None:
+        """Give back this process's memory. Called while no table is being read."""
 
     def estimate(self, statement: str) -> int | None:
         """The bytes that a statement would scan, where the warehouse can tell."""

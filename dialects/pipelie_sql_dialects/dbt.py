@@ -1,20 +1,23 @@
-"""What the dbt hook must know of a warehouse, beyond its dialect."""
+"""What the dbt hook needs of a warehouse, and how a profile becomes its URL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NoReturn
+from urllib.parse import quote, urlencode
 
-from .dialect import Dialect
+from .errors import PipelieError
+
+Field = Callable[..., str]  # a profile's value for the first of these names that is set, or ""
 
 
 @dataclass(frozen=True)
-class Adapter:
-    """The SQL here has `%(hole)s` holes, since it is finished in Jinja.
+class DbtHook:
+    """The hook's settings and catalog queries. These have `%(hole)s` holes for Jinja to fill.
 
     `relation`, `database` and `schema` are quoted names. `relation_text` and `table_text` are
     quoted as text.
     """
 
-    dialect: Dialect
     type_names: Sequence[str]  # all that the dialect tells apart, as the catalog spells them
     # Each column's name, its type, and whether it is collated. A row with no name holds instead
     # the reason why text cannot be checked.
@@ -27,3 +30,15 @@ class Adapter:
     max_rows: int = 0  # by default, the most that the hook reads; 0 is no limit
     size: str | None = None  # the table's bytes, where those are what is billed
     max_bytes: int = 0
+
+
+def refuse(what: str) -> NoReturn:
+    raise PipelieError(f"pipelie-sql cannot use {what} from profiles.yml. Give --url instead.")
+
+
+def url_of(scheme: str, login: list[str], host: str, path: list[str], /, **parameters: str) -> str:
+    """A URL with each part percent-encoded. Empty parts are left out."""
+    user = ":".join(quote(part, safe="") for part in login if part)
+    place = "/".join([host, *(quote(part, safe="") for part in path if part)])
+    query = urlencode({k: v for k, v in parameters.items() if v}, quote_via=quote)
+    return f"{scheme}://{user and user + '@'}{place}{query and '?' + query}"

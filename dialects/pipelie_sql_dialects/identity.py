@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from .connection import url_text
 from .errors import PipelieError
-from .registry import WAREHOUSES, scheme_of
+from .registry import dialect_of
 
 UNREADABLE = "unreadable"  # the label of a URL that is wrong; connecting will say why
 
@@ -50,10 +49,8 @@ def _spellings(typed: Path, folder: Path) -> list[str]:
 def identify(url: Any) -> Identity:
     """The warehouse of a URL, an engine or an open DuckDB connection. It connects to nothing."""
     try:
-        folder = WAREHOUSES[scheme_of(url)]
         is_url = isinstance(url, str) or hasattr(url, "url")
-        module = import_module(f"{__package__}.{folder}.identity")
-        found: Identity = module.identify(url_text(url) if is_url else url)
+        found = dialect_of(url).identify(url_text(url) if is_url else url)
     except (PipelieError, ImportError, KeyError, ValueError):
         return Identity(UNREADABLE)
     # An @ here is the rest of a password that was not percent-encoded.

@@ -1,41 +1,51 @@
-"""From a URL to a connection. A warehouse's client is imported only when it is used."""
+"""From a URL to a dialect and a connection. A warehouse is imported only when it is used."""
 
 import re
 from importlib import import_module
 from typing import Any
 
 from .connection import Connection
+from .dialect import Dialect
 from .errors import PipelieError, suggestion
 
-# URL scheme to folder, which is also the name of the extra that installs its client.
-WAREHOUSES = {
+# From a URL's scheme to `Dialect.name`.
+_SCHEMES = {
     "duckdb": "duckdb",
     "postgresql": "postgres",
     "postgres": "postgres",
     "bigquery": "bigquery",
     "snowflake": "snowflake",
 }
+NAMES = tuple(dict.fromkeys(_SCHEMES.values()))
+
+
+def dialect_named(name: str) -> Dialect:
+    """The dialect of one of `NAMES`."""
+    dialect: Dialect = import_module(f"{__package__}.{name}.dialect").DIALECT
+    return dialect
+
+
+def dialect_of(url: Any) -> Dialect:
+    """The dialect of a URL, a SQLAlchemy engine or an open DuckDB connection."""
+    if (scheme := _scheme_of(url)) not in _SCHEMES:
+        hint = suggestion(scheme, _SCHEMES) or f" Use one of {', '.join(_SCHEMES)}."
+        raise PipelieError(f"Unknown warehouse {scheme}://.{hint}")
+    return dialect_named(_SCHEMES[scheme])
 
 
 def connect(url: Any) -> Connection:
     """Open a URL, or borrow a SQLAlchemy engine or an open DuckDB connection."""
-    scheme = scheme_of(url)
-    if scheme not in WAREHOUSES:
-        hint = suggestion(scheme, WAREHOUSES) or f" Use one of {', '.join(WAREHOUSES)}."
-        raise PipelieError(f"Unknown warehouse {scheme}://.{hint}")
-    folder = WAREHOUSES[scheme]
+    dialect = dialect_of(url)
     try:
-        module = import_module(f"{__package__}.{folder}.connection")
+        return dialect.connect(url)
     except ImportError as error:
         raise PipelieError(
-            f"The driver for {folder} is missing ({error.name or error}). "
-            f'Install the extra: pip install ".[{folder}]" in a clone of pipelie-sql.'
+            f"The driver for {dialect.name} is missing ({error.name or error}). "
+            f'Install the extra: pip install ".[{dialect.name}]" in a clone of pipelie-sql.'
         ) from None
-    connection: Connection = module.connect(url)
-    return connection
 
 
-def scheme_of(url: Any) -> str:
+def _scheme_of(url: Any) -> str:
     if type(url).__name__ == "DuckDBPyConnection":
         return "duckdb"
     if hasattr(url, "url"):

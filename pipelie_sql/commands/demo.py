@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
-
+from pipelie_sql_dialects import embedded
 from pipelie_sql_dialects.errors import PipelieError
 
-FILE = Path("shop.duckdb")
+FILE = Path("shop").with_suffix(embedded.SUFFIX)
+URL = embedded.file_url(FILE)
 TABLE = "shop.main.customers"
 _MARK = "Made by pipelie-sql demo"
+_MARKED = "SELECT 1 FROM information_schema.tables WHERE table_comment = ?"
 
 _BUILD = f"""
 CREATE TEMP MACRO die(i, name, sides) AS CAST(md5_number(name || i) % sides AS INTEGER);
@@ -86,15 +87,12 @@ class Figure(NamedTuple):
 def build_shop() -> list[Figure]:
     """Write the shop to the current folder, and return what each bug does to a figure."""
     existed = FILE.exists()
-    try:
-        with duckdb.connect(FILE) as shop:
-            marks = shop.execute("FROM duckdb_tables() WHERE comment = ?", [_MARK]).fetchall()
-            if existed and not marks:
-                raise PipelieError(f"{FILE} is not the demo's. Run the demo in another folder.")
-            shop.execute(_BUILD)
-            return [
-                Figure(name, *(form.format(shop.execute(q).fetchall()[0][0]) for q in queries))
-                for name, form, *queries in _FIGURES
-            ]
-    except duckdb.Error as error:
-        raise PipelieError(f"Cannot write {FILE}: {str(error).splitlines()[0]}") from None
+    with embedded.writing(FILE) as shop:
+        marks = shop.execute(_MARKED, [_MARK]).fetchall()
+        if existed and not marks:
+            raise PipelieError(f"{FILE} is not the demo's. Run the demo in another folder.")
+        shop.execute(_BUILD)
+        return [
+            Figure(name, *(form.format(shop.execute(q).fetchall()[0][0]) for q in queries))
+            for name, form, *queries in _FIGURES
+        ]

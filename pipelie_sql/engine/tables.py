@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipelie_sql.core.config import expanded, load_config
 from pipelie_sql_dialects.connection import Connection
+from pipelie_sql_dialects.embedded import FILES, SUFFIX, databases_here
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 from pipelie_sql_dialects.files import names_files
 from pipelie_sql_dialects.identity import Identity, identify
@@ -76,7 +76,7 @@ def open_together(
 
 
 def _beside(source: Source, other: Source) -> Source:
-    """Files, read by the DuckDB that holds the other table. Nothing is loaded into that one."""
+    """Files, read by the engine that holds the other table. Nothing is loaded into that one."""
     files, table = source.table, other.table
     if files.shared_relation is None or not table.name.schema or table.dialect is not files.dialect:
         return source
@@ -101,8 +101,7 @@ def given_url(url: Any) -> Any:
 
 def warehouse_urls() -> dict[str, str]:
     """The warehouses known by name, with ${VAR} not yet expanded. Settings outrank files."""
-    files = {path.stem: f"duckdb:///{path}" for path in sorted(Path().glob("*.duckdb"))}
-    return files | dict(load_config().warehouses)
+    return databases_here() | dict(load_config().warehouses)
 
 
 def identity_of(url: Any, alias: str | None = None) -> Identity:
@@ -117,7 +116,7 @@ def identity_of(url: Any, alias: str | None = None) -> Identity:
 def _locate(name: str, url: Any, opened: Opener) -> Located:
     refuse_password(name, "The table's name")
     if names_files(name):
-        return opened("duckdb://"), TableName("", "", name), None
+        return opened(FILES), TableName("", "", name), None
     parts = parse_name(name)
     if url is None:
         return _in_named_warehouse(parts, opened) or _no_connection(parts)
@@ -141,6 +140,6 @@ def _no_connection(parts: list[NamePart]) -> Located:
     problem = f"There is no warehouse {first}." if len(parts) > 1 else f"Where is {first}?"
     raise PipelieError(
         f"{problem}{suggestion(first, warehouse_urls()) if len(parts) > 1 else ''} "
-        "Write warehouse.schema.table for a warehouse in pipelie.toml or a .duckdb file here, "
+        f"Write warehouse.schema.table for a warehouse in pipelie.toml or a {SUFFIX} file here, "
         "or give --url or PIPELIE_URL."
     )

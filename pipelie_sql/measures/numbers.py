@@ -163,7 +163,7 @@ class NumberSurvey(Measure[Numbers]):
 
     @classmethod
     def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
-        width = NARROW if scope.dialect.side_by_side else len(measures)
+        width = NARROW if scope.dialect.spills_wide_groups else len(measures)
         for start in range(0, len(measures), width):
             yield cls._part(measures[start : start + width], scope, f"_number{start}")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import NESTED, canonical
+from pipelie_sql_dialects.canonical import NESTED, canonical_text
 from pipelie_sql_dialects.names import closest
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind, Table
@@ -34,7 +34,7 @@ class Match(NamedTuple):
     @property
     def texts(self) -> Terms:
         left, right = self
-        return canonical(left.dialect).text(left, right), canonical(right.dialect).text(right, left)
+        return canonical_text(left, right), canonical_text(right, left)
 
     @property
     def is_native(self) -> bool:

@@ -13,7 +13,6 @@ from typing import NamedTuple, Self
 from sqlglot import exp
 
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.matches import each_match
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
@@ -94,7 +93,7 @@ def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name:
     cells = dialect.stack(sql.subquery(rows), [*map(exp.column, values)], "c", "v", ["d", "place"])
     # With a comma after each brace, every member follows a comma that no other match consumes.
     text = sql.expression("REPLACE(v, '{', '{,')")
-    members = each_match(dialect, exp.to_table(name), text, _MEMBER, "m", ["c", "d", "place"])
+    members = dialect.each_match(exp.to_table(name), text, _MEMBER, "m", ["c", "d", "place"])
     initial = exp.column("initial")
     cases = [
         exp.If(this=sql.one_of(initial, begins), true=sql.literal(number))

@@ -14,7 +14,6 @@ from pipelie_sql_dialects.connection import Limits
 from pipelie_sql_dialects.errors import Interrupted
 from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.registry import connect
-from pipelie_sql_dialects.watch import watcher
 from tests.audit.test_connections import wait_for
 
 ROWS = "SELECT i AS id, i % 97 AS amount FROM generate_series(1, {}) AS i"
@@ -92,9 +91,9 @@ def test_so_is_the_second_table_of_a_diff(db):
 
 def test_so_it_is_for_a_stamp(db):
     with connect(db.url) as connection:
-        watching = watcher(connection)
-        (name,) = watching.tables()
-        assert during(db, RELOAD, lambda: watching.stamp(name, Limits())).rows == 300
+        connection.catalog = connection.read_catalog()
+        (name,) = connection.catalog
+        assert during(db, RELOAD, lambda: connection.stamp(name, Limits())).rows == 300
 
 
 def test_a_swap_for_a_table_of_another_shape_is_no_pass(db):

@@ -103,5 +103,5 @@ def test_a_server_s_key_holds_no_user_or_password(url, expected):
 def test_snowflake_s_named_connections_are_known_by_their_accounts(monkeypatch):
     stored = {"dev": {"account": "a1", "password": "x"}, "prod": {"account": "a2"}}
     stored["mine"] = stored["prod"]
-    monkeypatch.setattr("pipelie_sql_dialects.snowflake.identity._stored", stored.get)
+    monkeypatch.setattr("pipelie_sql_dialects.snowflake.urls._stored", stored.get)
     assert [key(f"snowflake://?connection_name={name}") for name in stored] == ["a1", "a2", "a2"]

@@ -9,10 +9,10 @@ import duckdb as engine
 import pytest
 from google.cloud import bigquery
 
-from pipelie_sql_dialects.bigquery.watch import BigQueryWatcher
+from pipelie_sql_dialects.bigquery.connection import BigQueryConnection
 from pipelie_sql_dialects.connection import Limits
 from pipelie_sql_dialects.names import TableName
-from pipelie_sql_dialects.snowflake.watch import SnowflakeWatcher
+from pipelie_sql_dialects.snowflake.catalog import table_stamps
 from tests.sweep.shop import day, extent, rows, swept
 from tests.tables import alarms
 
@@ -202,7 +202,7 @@ def test_bigquery_s_proof_is_the_table_s_resource(monkeypatch):
         reference = {"projectId": "p", "datasetId": "d", "tableId": "t"}
         facts = {"tableReference": reference, "type": "TABLE", "lastModifiedTime": "1000"}
         resource = bigquery.Table.from_api_repr(facts | changed)
-        return BigQueryWatcher(Mock(_resource=lambda _: resource)).stamp(name, Limits())
+        return BigQueryConnection(Mock(get_table=Mock(return_value=resource))).stamp(name, Limits())
 
     assert stamp() == stamp() != stamp(lastModifiedTime="1001")
     assert stamp(type="VIEW") is stamp(streamingBuffer={"estimatedRows": "1"}) is None
@@ -214,10 +214,7 @@ def test_snowflake_s_proof_is_last_altered():
     def stamp(**changed):
         entry = {"table_schema": "S", "table_name": "T", "table_type": "BASE TABLE", "bytes": 9}
         entry |= {"created": None, "row_count": 1, "last_altered": datetime(2021, 3, 1)}
-        connection = Mock(tables=lambda: [name], ask=lambda _: [entry | changed])
-        watcher = SnowflakeWatcher(connection)
-        watcher.tables()
-        return watcher.stamp(name, Limits())
+        return table_stamps(lambda _: [entry | changed], "D")[name]
 
     assert stamp() == stamp() != stamp(last_altered=datetime(2021, 3, 2))
     assert stamp(table_type="EXTERNAL TABLE") is stamp(is_iceberg="YES") is None

@@ -153,10 +153,10 @@ def test_the_service_sweeps_on_schedule_and_stops_in_mid_query(duckdb):
 def test_duckdb_s_cache_is_dropped_and_its_limit_is_put_back(duckdb):
     duckdb.execute("CREATE TABLE t AS SELECT hash(i) AS a FROM range(4000000) AS t(i)")
     state = "SELECT sum(memory_usage_bytes), current_setting('memory_limit') FROM duckdb_memory()"
-    with Warehouse(duckdb.url) as warehouse, warehouse.lease() as watcher:
-        watcher.connection.fetch("SELECT sum(a) FROM t")
-        ((cached, limit),) = watcher.connection.fetch(state)
-        watcher.drop_cache()
-        ((left, limit_after),) = watcher.connection.fetch(state)
+    with Warehouse(duckdb.url) as warehouse, warehouse.lease() as connection:
+        connection.fetch("SELECT sum(a) FROM t")
+        ((cached, limit),) = connection.fetch(state)
+        connection.drop_cache()
+        ((left, limit_after),) = connection.fetch(state)
     assert left <= 16e6 < cached
     assert float(limit_after.split()[0]) == pytest.approx(float(limit.split()[0]), abs=0.11)

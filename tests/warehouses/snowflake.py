@@ -6,7 +6,8 @@ import uuid
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
-from pipelie_sql_dialects.snowflake.client import open_session, parse_url
+from pipelie_sql_dialects.snowflake.client import open_session
+from pipelie_sql_dialects.snowflake.urls import parse_url
 from tests.warehouses import emulators
 from tests.warehouses.base import Warehouse, quoted
 

@@ -1,5 +1,6 @@
 """BigQuery, through Google's client. No statement runs before a dry run has priced it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from math import ceil
@@ -16,10 +17,11 @@ from ..connection import APPLICATION, Connection, Limits, Rows, size, url_text
 from ..errors import PipelieError, StatementError, suggestion
 from ..names import NamePart, TableName, closest, resolve_name
 from ..sql import Expr
+from ..stamps import Stamp, digest
 from ..types import Column, Table
 from .catalog import described, is_guarded
 from .client import open_client, parse_url
-from .dialect import BigQueryDialect
+from .dialect import DIALECT
 from .errors import FilterRequired, Missing, is_passing, plain, reason_of
 from .partitions import Partitions, every_partition, filtered_column, partitions_of
 
@@ -31,8 +33,9 @@ _FAILURES = (GoogleAPIError, GoogleAuthError, OSError)
 
 
 class BigQueryConnection(Connection):
-    dialect = BigQueryDialect()
+    dialect = DIALECT
     default_limits = Limits(max_bytes=50 * 2**30)
+    sweep_limits = Limits(max_bytes=500 * 2**30)
 
     def __init__(self, client: bigquery.Client, dataset: str = "") -> None:
         super().__init__()
@@ -107,6 +110,21 @@ class BigQueryConnection(Connection):
             except StatementError as error:
                 denied[column.name] = str(error)
         return table.without(denied)
+
+    def view_definition(self, name: TableName) -> str | None:
+        resource = self._resource(name)
+        return resource.view_query or resource.mview_query or None
+
+    def stamp(self, name: TableName, limits: Limits) -> Stamp | None:
+        """From the table's resource, which costs no query. Streamed rows reach it late."""
+        if os.environ.get("BIGQUERY_EMULATOR_HOST"):  # which does not move a table's time
+            return None
+        resource = self._resource(name)
+        if resource.table_type != "TABLE" or resource.streaming_buffer or not resource.modified:
+            return None
+        facts = resource.to_api_repr()
+        names = ("creationTime", "lastModifiedTime", "numRows", "numBytes", "schema")
+        return Stamp(digest(*map(facts.get, names), resource.etag), rows=resource.num_rows)
 
     def _is_masked(self, table: Table, column: Column) -> bool:
         job = self._dry_run(self.dialect.render(table.stored([column])))

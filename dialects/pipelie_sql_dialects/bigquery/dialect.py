@@ -1,21 +1,54 @@
-"""BigQuery's SQL."""
+"""BigQuery's types, capabilities and SQL."""
 
+import json
+import os
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
 
 from sqlglot import exp
 
 from .. import sql
+from ..connection import Connection
+from ..dbt import DbtHook, Field, refuse, url_of
 from ..dialect import Dialect, drop_fence, re2, stack_by_unpivot
+from ..identity import Identity
 from ..sql import Expr
 from ..types import Column, Kind
 
 _KIND = "kind"  # in a node's meta: the kind of the column whose value it is
 _GROUPABLE = ("BYTES", "TIME")  # beyond the kinds that checks understand
+_DATASET = "%(database)s.%(schema)s"
+
+
+def _prefer_inputs(select: exp.Select) -> None:
+    """In GROUP BY and HAVING, BigQuery alone takes a name for an output before an input."""
+    source = select.args["from_"].this if select.args.get("from_") else None
+    if not isinstance(source, exp.Subquery) or not source.alias:
+        return
+    outputs = {output.alias for output in select.expressions if isinstance(output, exp.Alias)}
+    shadowed = outputs.intersection(source.named_selects)
+    for clause in filter(None, map(select.args.get, ("group", "having"))):
+        for column in clause.find_all(exp.Column):
+            if column.name in shadowed and not column.table and column.parent_select is select:
+                column.set("table", exp.to_identifier(source.alias))
+
+
+def _partition_by_text(window: exp.Window) -> None:
+    window.set("partition_by", list(map(_partition, window.args.get("partition_by") or ())))
+
+
+def _alias_if_shadowed(table: exp.Table) -> None:
+    """Without an alias, a column named like its table would mean the whole row."""
+    columns = (column.name.casefold() for column in table.root().find_all(exp.Column))
+    if table.db and table.name.casefold() in columns:
+        table.set("alias", exp.TableAlias(this=exp.to_identifier(table.alias or "_t")))
 
 
 class BigQueryDialect(Dialect):
     name = "bigquery"
+    is_metered = True
     bills_by_column = True
     pseudo_columns = frozenset({"_PARTITIONTIME", "_PARTITIONDATE", "_FILE_NAME"})
     kinds: ClassVar[Mapping[str, Kind]] = {
@@ -30,20 +63,43 @@ class BigQueryDialect(Dialect):
         "json": Kind.JSON,
         "struct": Kind.STRUCT,
     }
+    dbt_hook = DbtHook(
+        [*map(str.upper, kinds), *_GROUPABLE, "GEOGRAPHY"],
+        "SELECT column_name, data_type, STRPOS(TO_JSON_STRING(c), 'und:ci') > 0 "
+        f"FROM {_DATASET}.INFORMATION_SCHEMA.COLUMNS AS c "
+        "WHERE table_name = %(table_text)s AND is_hidden = 'NO' ORDER BY ordinal_position",
+        staging_tables=f"SELECT table_name FROM {_DATASET}.INFORMATION_SCHEMA.TABLES "
+        "WHERE STARTS_WITH(table_name, %(table_text)s)",
+        size=f"SELECT size_bytes FROM {_DATASET}.__TABLES__ WHERE table_id = %(table_text)s",
+        max_bytes=10 * 2**30,
+    )
+    rewrites = (
+        (exp.Select, drop_fence),
+        (exp.Select, _prefer_inputs),
+        (exp.Window, _partition_by_text),
+        (exp.Table, _alias_if_shadowed),
+    )
 
-    def adapted(self, tree: Expr) -> Expr:
-        nodes = list(tree.find_all(exp.Column, exp.Table, exp.Select, exp.Window))
-        columns = {node.name.casefold() for node in nodes if isinstance(node, exp.Column)}
-        for node in nodes:
-            if isinstance(node, exp.Select):
-                drop_fence(node)
-                _prefer_inputs(node)
-            elif isinstance(node, exp.Window):
-                node.set("partition_by", list(map(_partition, node.args.get("partition_by") or ())))
-            elif isinstance(node, exp.Table) and node.db and node.name.casefold() in columns:
-                # Without an alias, the column's name would mean the whole row.
-                node.set("alias", exp.TableAlias(this=exp.to_identifier(node.alias or "_t")))
-        return tree
+    def connect(self, url: Any) -> Connection:
+        from .connection import connect
+
+        return connect(url)
+
+    def identify(self, url: str) -> Identity:
+        """With no server: a table's name holds its project, which is unique."""
+        at = urlsplit(url)
+        return Identity(f"bigquery://{at.netloc}/{at.path.strip('/')}")
+
+    def profile_url(self, field: Field, project: Path) -> str:
+        if (method := field("method") or "oauth") not in ("oauth", "service-account"):
+            refuse(f"the sign-in method {method}")
+        if field("impersonate_service_account"):
+            refuse("impersonate_service_account")
+        if field("api_endpoint") and not os.environ.get("BIGQUERY_EMULATOR_HOST"):
+            refuse("api_endpoint")
+        key = field("keyfile") if method == "service-account" else ""
+        payer = field("execution_project", "project", "database")
+        return url_of("bigquery", [], payer, [], credentials_path=key, location=field("location"))
 
     def comparable(self, column: Column) -> Expr:
         value = column.ref.copy()
@@ -71,6 +127,56 @@ class BigQueryDialect(Dialect):
 
     def replace_all(self, text: Expr, pattern: str, replacement: str) -> Expr:
         return sql.call("REGEXP_REPLACE", text, re2(pattern), replacement)
+
+    def join_matches(self, rows: exp.Select, text: Expr, pattern: str) -> Expr:
+        found = sql.call("REGEXP_EXTRACT_ALL", text, pattern)
+        alias = exp.TableAlias(columns=[exp.to_identifier("_match")])
+        rows.append(
+            "joins", exp.Join(this=exp.Unnest(expressions=[found], alias=alias), kind="CROSS")
+        )
+        return exp.column("_match")
+
+    def json_document(self, column: Column) -> Expr:
+        if column.kind is Kind.JSON:
+            return column.ref
+        # By default a number such as 67.174118, which no double holds exactly, is an error.
+        rounding = exp.Kwarg(this=exp.var("wide_number_mode"), expression=sql.literal("round"))
+        return exp.Dot(
+            this=exp.var("SAFE"), expression=sql.call("PARSE_JSON", column.ref, rounding)
+        )
+
+    def json_member(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSON_QUERY", document, _path(key))
+
+    def json_scalar(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSON_VALUE", document, _path(key))
+
+    def json_text(self, document: Expr) -> Expr:
+        return sql.call("TO_JSON_STRING", document)
+
+    def json_keys(self, document: Expr) -> Expr:
+        """JSON_KEYS puts quotes of its own around a key with special characters."""
+        listed = sql.expression(
+            "NULLIF(:k, 'null')", k=self.json_text(sql.call("JSON_KEYS", document, 1))
+        )
+        return sql.call("REPLACE", listed, '\\"', "")
+
+    def timestamp_text(self, column: Column) -> Expr:
+        utc = sql.call("DATETIME", column.ref, "UTC") if column.kind is Kind.INSTANT else column.ref
+        return self.short_fraction(sql.cast(utc, "text"))
+
+    def md5(self, text: Expr) -> Expr:
+        return sql.call("TO_HEX", super().md5(text))
+
+    def joined(self, separator: str, texts: Sequence[Expr]) -> Expr:
+        return sql.call("ARRAY_TO_STRING", exp.Array(expressions=list(texts)), separator)
+
+    def exact(self, number: Expr) -> Expr:
+        return sql.cast(number, "bigdecimal")
+
+    def checksum_term(self, columns: Sequence[Column]) -> Expr:
+        """A sum of INT64 would overflow."""
+        return sql.cast(super().checksum_term(columns), "decimal")
 
     def hash(self, values: Sequence[Expr]) -> Expr:
         # Fields are named by position, or the columns' names would be hashed too.
@@ -107,14 +213,8 @@ def _partition(term: Expr) -> Expr:
     return sql.call("TO_JSON_STRING", _one_zero(term)) if may_be_float else term
 
 
-def _prefer_inputs(select: exp.Select) -> None:
-    """In GROUP BY and HAVING, BigQuery alone takes a name for an output before an input."""
-    source = select.args["from_"].this if select.args.get("from_") else None
-    if not isinstance(source, exp.Subquery) or not source.alias:
-        return
-    outputs = {output.alias for output in select.expressions if isinstance(output, exp.Alias)}
-    shadowed = outputs.intersection(source.named_selects)
-    for clause in filter(None, map(select.args.get, ("group", "having"))):
-        for column in clause.find_all(exp.Column):
-            if column.name in shadowed and not column.table and column.parent_select is select:
-                column.set("table", exp.to_identifier(source.alias))
+def _path(key: str) -> str:
+    return f"$.{json.dumps(key, ensure_ascii=False)}"
+
+
+DIALECT = BigQueryDialect()

@@ -5,7 +5,7 @@ import re
 from google.api_core.exceptions import GoogleAPICallError, RetryError
 from google.auth.exceptions import GoogleAuthError, TransportError
 
-from ..errors import PipelieError, StatementError
+from ..errors import Busy, PipelieError, StatementError
 
 SIGN_IN = (
     "Run `gcloud auth application-default login`, or name a service-account file in "
@@ -58,6 +58,10 @@ def plain(error: Exception, has_read_rows: bool = False) -> PipelieError:
         return FilterRequired(required[1])
     if reason == "accessDenied" and re.search("policy tag|on columns? ", message):
         return StatementError("permission denied by a policy tag")
+    # A full queue and a spent daily quota have the same reason, so only the text tells them apart.
+    is_queue_full = reason == "quotaExceeded" and re.search("(?i)queued|concurrent", message)
+    if code == 429 or reason in ("rateLimitExceeded", "jobRateLimitExceeded") or is_queue_full:
+        return Busy(f"BigQuery ended the audit: {message}. Run it again later.")
     if reason in _ADVICE:
         kind = Missing if reason in ("notFound", "accessDenied") else PipelieError
         return kind(f"BigQuery says: {message}. {_ADVICE[reason]}")

@@ -1,24 +1,31 @@
 """DuckDB files, open DuckDB connections, and data files read by the embedded engine."""
 
+import glob
 import os
-import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from typing import Any
 
 import duckdb
 from sqlglot import exp
 
 from .. import sql
-from ..connection import APPLICATION, Connection, Rows
+from ..connection import APPLICATION, Connection, Limits, Listed, Rows
 from ..errors import Overloaded, PipelieError, StatementError, suggestion
 from ..files import FileError, load_files
+from ..files import sql as file_sql
+from ..files.parquet_files import holds_folder_column
+from ..files.partitions import is_partitioned, without_folders
+from ..files.paths import match_files
 from ..names import TableName
+from ..sql import Expr
+from ..stamps import Stamp
 from ..types import Column, Kind, RaggedLines, Table
-from .dialect import DuckDBDialect
+from .dialect import DIALECT, database_path
+from .stamps import database_stamp, files_stamp
 
 # Their messages quote the value that failed.
 _DATA_ERRORS = (duckdb.DataError, duckdb.InvalidInputException)
@@ -31,7 +38,8 @@ SELECT database_name, schema_name, view_name, NULL, sql, NULL FROM duckdb_views(
 """
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Entry(Listed):
     """What the catalog says of a table or a view."""
 
     rows: int | None = None
@@ -44,7 +52,9 @@ class Entry(NamedTuple):
 
 
 class DuckDBConnection(Connection):
-    dialect = DuckDBDialect()
+    dialect = DIALECT
+    tables_cached = 100
+    catalog: Mapping[TableName, Entry]
 
     def __init__(self, database: duckdb.DuckDBPyConnection, borrowed: bool = False) -> None:
         super().__init__()
@@ -54,7 +64,7 @@ class DuckDBConnection(Connection):
         self._in_own_transaction = False
 
     def tables(self) -> list[TableName]:
-        return sorted(self.catalog())
+        return sorted(self._entries())
 
     def search_path(self) -> list[tuple[str, str]]:
         return [("temp", "main"), *self.fetch("SELECT current_database(), current_schema()")]
@@ -62,17 +72,20 @@ class DuckDBConnection(Connection):
     def describe(self, name: TableName) -> Table:
         if not name.schema:
             return self._describe_files(name.table)
+        return self._table(name, self.catalog.get(name) or self._entry(name))
+
+    def _entry(self, name: TableName) -> Entry:
         named = sql.expression(
             "database_name = :c AND schema_name = :s AND table_name = :t",
             **dict(zip("cst", name.parts, strict=True)),
         )
-        return self.table(name, self.catalog(self.dialect.render(named)).get(name, Entry()))
+        return self._entries(self.dialect.render(named)).get(name, Entry())
 
-    def catalog(self, where: str = "true") -> dict[TableName, Entry]:
+    def _entries(self, where: str = "true") -> dict[TableName, Entry]:
         listed = self.fetch(f"FROM ({_CATALOG}) WHERE {where}")
         return {TableName(*row[:3]): Entry(*row[3:]) for row in listed}
 
-    def table(self, name: TableName, entry: Entry) -> Table:
+    def _table(self, name: TableName, entry: Entry) -> Table:
         # No catalog lists a column's collation, and a view can inherit one.
         may_collate = entry.is_view or "COLLATE" in entry.definition
         return Table(
@@ -118,6 +131,55 @@ class DuckDBConnection(Connection):
             return Column(path, kind, type_name, self.dialect, collated, children)
 
         return tuple(column((n,), t) for n, t in zip(shape.columns, shape.types, strict=True))
+
+    def read_catalog(self) -> Mapping[TableName, Entry]:
+        """Views get no stamp, since they can read other files or the clock."""
+        files = self.fetch("SELECT database_name, path FROM duckdb_databases() WHERE readonly")
+        files = [] if self.is_borrowed else files  # it may have been open for days
+        stamps = {name: database_stamp(Path(path), self.opened_at) for name, path in files if path}
+        return {
+            name: entry if entry.is_view else replace(entry, stamp=stamps.get(name.catalog))
+            for name, entry in sorted(self._entries().items())
+        }
+
+    def view_definition(self, name: TableName) -> str | None:
+        entry = self.catalog.get(name)
+        return entry.definition if entry and entry.is_view else None
+
+    def stamp(self, name: TableName, limits: Limits) -> Stamp | None:
+        return super().stamp(name, limits) if name.schema else files_stamp(name.table)
+
+    def drop_cache(self) -> None:
+        """DuckDB keeps each block that it has read until memory is short, so make it short."""
+        if not self.is_borrowed:
+            ((limit,),) = self.fetch("SELECT current_setting('memory_limit')")
+            with suppress(StatementError):
+                self.fetch("SET memory_limit = '16MB'")
+            self.fetch(f"SET memory_limit = {exp.convert(limit).sql()}")
+
+    def partition_key(self, table: Table) -> Expr | None:
+        is_bare = not table.relation.name.startswith("(")
+        return exp.column("filename") if is_bare and not table.find("filename") else None
+
+    def split(
+        self, name: TableName, partitions: Sequence[str], changed: Sequence[str]
+    ) -> tuple[Table, Table] | None:
+        """Both get the changed files' columns, which spares a look at every other file."""
+        paths = match_files(name.table).paths
+        folders = {} if is_partitioned(paths) else without_folders(paths)
+        options = {"union_by_name": True, **folders}
+        whole, part = (
+            file_sql.render(file_sql.call("read_parquet", list(map(glob.escape, paths)), **options))
+            for paths in (partitions, changed)
+        )
+        try:
+            if is_partitioned(paths) and holds_folder_column(self.database, changed):
+                return None
+            columns = self.columns(part, may_collate=False)
+        except (PipelieError, duckdb.Error):
+            return None
+        table = Table(name, self.dialect, columns, exp.Var(this=whole))
+        return table, replace(table, relation=exp.Var(this=part))
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -182,8 +244,7 @@ def connect(url: Any) -> DuckDBConnection:
         return DuckDBConnection(url, borrowed=True)
     if not isinstance(url, str):  # a SQLAlchemy engine
         return DuckDBConnection(url.raw_connection().cursor(), borrowed=True)
-    path = re.sub(r"^\w+:///?", "", url)
-    path = path if Path(path).exists() else unquote(path)
+    path = database_path(url)
     in_memory = path in ("", ":memory:")
     if not in_memory and not Path(path).is_file():
         hint = suggestion(path, map(str, Path(path).parent.glob("*.duckdb")))

@@ -1,13 +1,21 @@
-"""DuckDB's SQL."""
+"""DuckDB's types, capabilities and SQL."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import unquote
 
 from sqlglot import exp
 
 from .. import sql
+from ..connection import Connection
+from ..dbt import DbtHook, Field, refuse
 from ..dialect import Dialect, re2, repeats_by_bitmap
+from ..embedded import FILES, file_url
+from ..errors import PipelieError
+from ..identity import Identity
 from ..sql import Expr
 from ..types import Column, Kind, Table
 
@@ -15,11 +23,13 @@ _MACHINE_INTEGERS = (
     *("tinyint", "smallint", "integer", "bigint"),
     *("utinyint", "usmallint", "uinteger", "ubigint"),
 )
+_FILE = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
 _TIMESTAMPS = ("timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns")
 
 
 class DuckDBDialect(Dialect):
     name = "duckdb"
+    is_embedded = True
     materializes = True
     has_infinite_times = True
     single_precision = "float"
@@ -37,6 +47,38 @@ class DuckDBDialect(Dialect):
         "variant": Kind.JSON,
         "struct": Kind.STRUCT,
     }
+    dbt_hook = DbtHook(
+        [*map(str.upper, kinds)],
+        # No catalog lists a column's collation, so all text may have one.
+        "SELECT column_name, column_type, column_type = 'VARCHAR' FROM (DESCRIBE %(relation)s)",
+        rolls_back=True,
+        slow_trim=True,
+        slow_to_plan=True,
+        max_rows=100_000_000,
+    )
+
+    def connect(self, url: Any) -> Connection:
+        from .connection import connect
+
+        return connect(url)
+
+    def identify(self, url: Any) -> Identity:
+        if isinstance(url, str):
+            path = database_path(url)
+        elif not (path := url.cursor().execute(_FILE).fetchone()[0]):
+            return Identity("duckdb:connection", ":memory:")
+        if path in ("", ":memory:"):
+            return Identity(FILES)
+        return Identity(file_url(os.path.relpath(path)), file=Path(path))
+
+    def profile_url(self, field: Field, project: Path) -> str:
+        path = field("path")
+        if path in ("", ":memory:"):
+            raise PipelieError("dbt built in memory, so nothing is left to audit. Set `path`.")
+        if path.startswith(("md:", "motherduck:")) or "://" in path:
+            refuse("a remote DuckDB database")
+        file = Path(path).expanduser()  # relative to where dbt ran, which is usually the project
+        return file_url(file if file.exists() and not (project / file).exists() else project / file)
 
     def comparable(self, column: Column) -> Expr:
         if column.collated:
@@ -59,6 +101,52 @@ class DuckDBDialect(Dialect):
 
     def replace_all(self, text: Expr, pattern: str, replacement: str) -> Expr:
         return sql.call("REGEXP_REPLACE", text, re2(pattern), replacement, "g")
+
+    def join_matches(self, rows: exp.Select, text: Expr, pattern: str) -> Expr:
+        return sql.call("UNNEST", sql.call("REGEXP_EXTRACT_ALL", text, pattern))
+
+    def json_document(self, column: Column) -> Expr:
+        if column.kind is Kind.JSON:
+            return sql.cast(column.ref, "json")
+        return sql.expression("TRY_CAST(:text AS JSON)", text=column.ref)
+
+    def json_member(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSON_EXTRACT", document, _pointer(key))
+
+    def json_scalar(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSON_EXTRACT_STRING", document, _pointer(key))
+
+    def json_keys(self, document: Expr) -> Expr:
+        return self.json_text(sql.call("TO_JSON", sql.call("JSON_KEYS", document)))
+
+    def decimal_text(self, column: Column) -> Expr:
+        if column.kind is Kind.FLOAT:
+            return super().decimal_text(column)
+        digits, scale = column.type_name.removeprefix("DECIMAL").strip("()").split(",")
+        if int(scale) == 0:
+            return column.text
+        text = column.text
+        if int(digits) == int(scale):  # printed as .5
+            text = self.replace_all(text, "^(-?)[.]", r"\10.")
+        return sql.call("RTRIM", sql.call("RTRIM", text, "0"), ".")
+
+    def date_text(self, column: Column) -> Expr:
+        return sql.call("REPLACE", column.text, "(BC)", "BC")
+
+    def timestamp_text(self, column: Column) -> Expr:
+        text = column.text
+        if column.kind is Kind.INSTANT:  # its own text is in the session's zone
+            utc = sql.cast(sql.call("MAKE_TIMESTAMP", sql.call("EPOCH_US", column.ref)), "text")
+            text = sql.when(sql.call("ISFINITE", column.ref), utc, text)
+        era_last = self.replace_all(text, r" \(BC\)(.*)", r"\1 BC")
+        return sql.when(sql.expression(":t < 0", t=column.number), era_last, text)
+
+    def nested_text(self, column: Column) -> Expr:
+        if column.type_name == "BLOB":
+            return sql.call("LOWER", sql.call("HEX", column.ref))
+        if column.kind is Kind.OTHER and not column.type_name.endswith(("]", ")")):
+            return column.text
+        return sql.cast(sql.call("JSON", sql.cast(column.ref, "json")), "text")
 
     def hash(self, values: Sequence[Expr]) -> Expr:
         return sql.call("HASH", *values)
@@ -100,3 +188,15 @@ class DuckDBDialect(Dialect):
         word = sql.expression(":id >> 5", id=integer)
         bit = sql.expression("CAST(1 AS BIGINT) << CAST(:id & 31 AS BIGINT)", id=integer)
         return repeats_by_bitmap(table, integer, word, bit)
+
+
+def database_path(url: str) -> str:
+    path = re.sub(r"^\w+:///?", "", url)
+    return path if Path(path).exists() else unquote(path)
+
+
+def _pointer(key: str) -> str:
+    return "/" + key.replace("~", "~0").replace("/", "~1")
+
+
+DIALECT = DuckDBDialect()

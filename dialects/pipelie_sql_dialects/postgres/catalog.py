@@ -67,7 +67,7 @@ WHERE c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
 ORDER BY 1
 """
 # Domains are followed down to the type that they wrap.
-_COLUMNS = """
+COLUMNS = """
 WITH RECURSIVE typed AS (
   SELECT attrelid, attnum, attname, attcollation, atttypid AS type FROM pg_attribute
   WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped
@@ -101,11 +101,11 @@ def describe_table(
     def column(parent: tuple[str, ...], row: tuple[Any, ...]) -> Column:
         attribute, type_name, collated, composite, _ = row
         path = (*parent, attribute)
-        members = ask(_COLUMNS, (composite,)) if composite else []
+        members = ask(COLUMNS, (composite,)) if composite else []
         children = tuple(column(path, member) for member in members)
         return Column(path, dialect.kind_of(type_name), type_name, dialect, collated, children)
 
-    listed = ask(_COLUMNS, (oid,))
+    listed = ask(COLUMNS, (oid,))
     denied = {row[0]: "permission denied" for row in listed if not row[-1]}
     if listed and len(denied) == len(listed):
         raise PipelieError(f"Permission denied for {name}. Ask its owner for SELECT on it.")

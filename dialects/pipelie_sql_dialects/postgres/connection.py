@@ -1,30 +1,43 @@
 """Postgres, through SQLAlchemy and psycopg."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import psycopg
 import sqlalchemy
+import sqlglot
+from psycopg.sql import quote
+from sqlglot import exp
 
-from ..connection import APPLICATION, Connection, Limits, Rows
-from ..errors import Busy, PipelieError
+from .. import sql
+from ..connection import Connection, Limits, Rows
+from ..engines import postgres_engine
+from ..errors import Busy, PipelieError, StatementError
 from ..names import TableName
+from ..sql import Expr
+from ..stamps import Stamp
 from ..types import Table
 from .catalog import VISIBLE_ROWS_ONLY, describe_table, list_tables
-from .dialect import PostgresDialect
+from .dialect import DIALECT
 from .encodings import dialect_for, restored
 from .lookout import Lookout
 from .session import Cancelled, Session
 from .snapshot import Results, Snapshot
+from .stamps import Relation, read_relations, row_versions
 
 OLDEST_VERSION = 14  # the first that can hash a row
+_DEFINITION = """
+SELECT pg_get_viewdef(c.oid) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE n.nspname = {} AND c.relname = {} AND c.relkind IN ('v', 'm')
+"""
+_BOUNDS = "SELECT pg_get_partition_constraintdef(oid) FROM pg_class WHERE oid = ANY({}::oid[])"
 
 
 class PostgresConnection(Connection):
-    dialect = PostgresDialect()
+    dialect = DIALECT
     default_limits = Limits(seconds=3600)
+    catalog: Mapping[TableName, Relation]
 
     def __init__(self, engine: sqlalchemy.Engine) -> None:
         super().__init__()
@@ -79,6 +92,51 @@ class PostgresConnection(Connection):
         table, shape = describe_table(self.ask, self.dialect, name, visible_only)
         self._shapes[name.schema, name.table] = shape
         return table
+
+    def read_catalog(self) -> Mapping[TableName, Relation]:
+        return read_relations(self.ask)
+
+    def view_definition(self, name: TableName) -> str | None:
+        if name in self.catalog and not self.catalog[name].is_view:
+            return None
+        found = self._deparsed(_DEFINITION, name.schema, name.table)
+        return found[0][0] if found else None
+
+    def _deparsed(self, template: str, *values: object) -> Rows:
+        """Fetch definitions. That locks their tables, so it waits and gives way as audits do."""
+        cost = self.cost
+        try:
+            with self.reading(Limits()):
+                (rows,) = self.run([template.format(*map(quote, values))])
+        finally:
+            self.cost = cost  # the catalog is not billed
+        return [] if isinstance(rows, StatementError) else rows
+
+    def stamp(self, name: TableName, limits: Limits) -> Stamp | None:
+        relation = self.catalog.get(name)
+        if relation is None or not relation.has_headers:
+            return None
+        with self.reading(limits):
+            (versions,) = self.run([self.dialect.render(row_versions(name))])
+        # A grant on some columns only hides the headers.
+        return None if isinstance(versions, StatementError) else relation.stamp_of(versions)
+
+    def partition_key(self, table: Table) -> Expr | None:
+        return exp.column("tableoid")
+
+    def split(
+        self, name: TableName, partitions: Sequence[str], changed: Sequence[str]
+    ) -> tuple[Table, Table] | None:
+        """By their bounds: grants are often on the parent alone, and `tableoid` prunes nothing."""
+        bounds = [bound for (bound,) in self._deparsed(_BOUNDS, list(changed))]
+        if len(bounds) < len(changed) or not all(bounds):
+            return None
+        try:
+            trees = [exp.Paren(this=sqlglot.parse_one(bound, read="postgres")) for bound in bounds]
+        except sqlglot.errors.SqlglotError:
+            return None
+        table = self.describe(name)
+        return table, table.narrowed(sql.any_of(*trees))
 
     def ask(self, statement: str, parameters: Sequence[Any] = ()) -> Rows:
         """Query the catalog. What would lock a user's table must go through `run` instead."""
@@ -146,33 +204,13 @@ def _refused(url: sqlalchemy.URL, error: Exception) -> PipelieError:
     advice = "the user and password" if about_login else "the URL and that the server is up"
     place = f"{url.host or 'the local socket'}:{url.port or 5432}"
     # libpq gives no SQLSTATE for a failed connection, so only the text tells.
-    kind = (
-        Busy
-        if re.search("too many (clients|connections)|connection slots", reason)
-        else PipelieError
-    )
+    is_full = re.search("too many (clients|connections)|connection slots", reason)
+    kind = Busy if is_full else PipelieError
     return kind(f"Cannot connect to Postgres at {place}: {reason}. Check {advice}.")
 
 
-def engine_for(url: str) -> sqlalchemy.Engine:
-    try:
-        address = sqlalchemy.make_url(url).set(drivername="postgresql+psycopg")
-        if "@" in f"{address.host}{address.database}":
-            raise ValueError  # the rest of a password, which must not be echoed as a host
-        defaults = {"application_name": APPLICATION, "connect_timeout": "10"}
-        query = {**defaults, **address.query, "client_encoding": "utf8"}
-        return sqlalchemy.create_engine(
-            address.set(query=query).difference_update_query([VISIBLE_ROWS_ONLY]),
-            poolclass=sqlalchemy.NullPool,
-            use_native_hstore=False,
-            execution_options={VISIBLE_ROWS_ONLY: query.get(VISIBLE_ROWS_ONLY) == "true"},
-        )
-    except (sqlalchemy.exc.ArgumentError, psycopg.Error, ValueError):
-        raise PipelieError(
-            "Cannot read the Postgres URL. Write postgresql://user:password@host:port/database, "
-            "with @ / : % # in the password percent-encoded."
-        ) from None
-
-
 def connect(url: Any) -> PostgresConnection:
-    return PostgresConnection(engine_for(url) if isinstance(url, str) else url)
+    is_engine = not isinstance(url, str)
+    return PostgresConnection(
+        url if is_engine else postgres_engine(url, poolclass=sqlalchemy.NullPool)
+    )

@@ -1,23 +1,63 @@
-"""Postgres's SQL, for version 14 and later."""
+"""Postgres's types, capabilities and SQL, for version 14 and later."""
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
+import sqlalchemy
 from sqlglot import exp
 
 from .. import sql
-from ..dialect import Dialect, repeats_by_bitmap
+from ..connection import Connection
+from ..dbt import DbtHook, Field, url_of
+from ..dialect import HEX_DIGITS, Dialect, repeats_by_bitmap
+from ..identity import Identity
 from ..sql import Expr
 from ..types import Column, Kind, Table
+from . import hashes
+from .catalog import COLUMNS
 
 _GUARDED = "guarded"  # in a node's meta: a cast behind a pattern, which is slow
+_SEEN = "seen"  # in a SELECT's meta: its guarded casts have been looked at
 _PLAIN_TEXT = ("text", "character varying")
 # Beyond the kinds that checks understand, these can be hashed and sorted as they are.
 _COMPARABLE = ("bytea", "interval", "time without time zone", "inet", "cidr", "jsonb", "oid")
+_THIS_MACHINE = ("", "127.0.0.1", "::1")
+_USUAL_PORT = "5432"
+_SPACE_OUTSIDE_STRINGS = r'("(?:[^"\\]|\\.)*")|\s+'
+# The patterns for text hold characters that other encodings lack.
+_NOT_UTF8 = """
+SELECT NULL, 'text was not checked, because the database is not in UTF-8', NULL, NULL, NULL
+WHERE current_setting('server_encoding') <> 'UTF8'
+"""
+
+
+def _compute_once(cast: exp.Cast) -> None:
+    """Move guarded casts that recur to a lateral subquery: Postgres computes each at every use."""
+    select = cast.parent_select if cast.meta_get(_GUARDED) else None
+    if not select or select.meta_get(_SEEN) or select.is_star or select.args.get("joins"):
+        return
+    select.meta[_SEEN] = True
+    values = [
+        c for c in select.find_all(exp.Cast) if c.meta_get(_GUARDED) and c.parent_select is select
+    ]
+    distinct = list(dict.fromkeys(values))
+    if len(distinct) == len(values):
+        return
+    outputs = sql.numbered("_typed", [value.copy() for value in distinct])
+    names = dict(zip(distinct, outputs, strict=True))
+    for value in values:
+        value.replace(exp.column(names[value]))
+    # The OFFSET keeps the planner from copying the values back.
+    row = exp.select(*(exp.alias_(value, name) for name, value in outputs.items())).offset(0)
+    select.append("joins", exp.Join(this=exp.Lateral(this=sql.subquery(row, "_typed"))))
 
 
 class PostgresDialect(Dialect):
     name = "postgres"
+    spills_wide_groups = True
+    stores_by_row = True
     materializes = True
     has_infinite_times = True
     side_by_side = True
@@ -35,13 +75,51 @@ class PostgresDialect(Dialect):
         "uuid": Kind.UUID,
         "record": Kind.STRUCT,
     }
+    dbt_hook = DbtHook(
+        [*kinds, *_COMPARABLE],
+        # Compiling hundreds of aggregates takes longer than running them.
+        f"SET LOCAL jit = off; ({COLUMNS % '%(relation_text)s::regclass'}) UNION ALL {_NOT_UTF8}",
+        rolls_back=True,
+        max_rows=5_000_000,  # readers of the table wait for the hook
+    )
+    rewrites = ((exp.Cast, _compute_once),)
 
-    def adapted(self, tree: Expr) -> Expr:
-        casts = [cast for cast in tree.find_all(exp.Cast) if cast.meta_get(_GUARDED)]
-        for select in {id(cast.parent_select): cast.parent_select for cast in casts}.values():
-            if select and not select.is_star and not select.args.get("joins"):
-                _compute_once(select, [cast for cast in casts if cast.parent_select is select])
-        return tree
+    def connect(self, url: Any) -> Connection:
+        from .connection import connect
+
+        return connect(url)
+
+    def identify(self, url: str) -> Identity:
+        """By host and port, found as libpq finds them."""
+        try:
+            at = sqlalchemy.make_url(url)
+        except sqlalchemy.exc.ArgumentError:
+            raise ValueError from None
+
+        def setting(name: str, typed: object, variable: str) -> str:
+            given = ",".join(at.normalized_query.get(name, ()))
+            return given or str(typed or os.environ.get(variable, ""))
+
+        host = setting("host", at.host, "PGHOST").lower() or setting("hostaddr", None, "PGHOSTADDR")
+        port = setting("port", at.port, "PGPORT") or _USUAL_PORT
+        if (service := setting("service", None, "PGSERVICE")) and not at.host:
+            server = f"service {service}"
+        else:
+            host = "localhost" if host in _THIS_MACHINE or host.startswith("/") else host
+            server = host if port == _USUAL_PORT else f"{host}:{port}"
+        return Identity(
+            f"postgres://{server}/{setting('dbname', at.database, 'PGDATABASE')}", server
+        )
+
+    def profile_url(self, field: Field, project: Path) -> str:
+        host, port, role = field("host"), field("port"), field("role")
+        names = ("sslmode", "sslcert", "sslkey", "sslrootcert", "connect_timeout")
+        parameters = {name: field(name) for name in names}
+        parameters["options"] = role and "-c role=" + role.replace(" ", r"\ ")
+        if set(host) & set("/:,"):  # a socket's folder, IPv6, or several hosts
+            host, port, parameters = "", "", parameters | {"host": host, "port": port}
+        login, place = [field("user"), field("password", "pass")], f"{host}{port and ':' + port}"
+        return url_of("postgresql", login, place, [field("dbname", "database")], **parameters)
 
     def try_cast(self, text: Expr, to: str, valid: str) -> Expr:
         """Before version 16, only a pattern can tell what a cast would refuse."""
@@ -82,8 +160,63 @@ class PostgresDialect(Dialect):
     def trim(self, text: Expr, characters: str) -> Expr:
         return sql.call("BTRIM", text, characters)
 
+    def join_matches(self, rows: exp.Select, text: Expr, pattern: str) -> Expr:
+        return sql.call("UNNEST", sql.call("REGEXP_MATCHES", text, pattern, "g"))
+
+    def json_document(self, column: Column) -> Expr:
+        """Before version 16 no cast is safe, so an object that is malformed fails the statement."""
+        document = sql.cast(column.ref, "jsonb")
+        return (
+            document if column.kind is Kind.JSON else sql.when(column.matches(r"^\s*[{]"), document)
+        )
+
+    def json_member(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSONB_EXTRACT_PATH", document, key)
+
+    def json_scalar(self, document: Expr, key: str) -> Expr:
+        return sql.call("JSONB_EXTRACT_PATH_TEXT", document, key)
+
+    def json_keys(self, document: Expr) -> Expr:
+        silent = ("{}", True)  # no variables, and no error on what is not an object
+        return self.json_text(
+            sql.call("JSONB_PATH_QUERY_ARRAY", document, "$.keyvalue().key", *silent)
+        )
+
+    def decimal_text(self, column: Column) -> Expr:
+        if column.kind is Kind.FLOAT:
+            return column.text
+        return sql.cast(sql.call("TRIM_SCALE", column.value), "text")
+
+    def date_text(self, column: Column) -> Expr:
+        return _in_iso(column.ref)
+
+    def timestamp_text(self, column: Column) -> Expr:
+        is_zoned = column.kind is Kind.INSTANT
+        return _in_iso(sql.call("TIMEZONE", "UTC", column.ref) if is_zoned else column.ref)
+
+    def nested_text(self, column: Column) -> Expr:
+        if column.type_name == "bytea":
+            return sql.call("ENCODE", column.ref, "hex")
+        if column.kind is Kind.OTHER and not column.type_name.endswith("]"):
+            return column.text
+        json = sql.cast(sql.call("TO_JSON", column.ref), "text")
+        return self.replace_all(json, _SPACE_OUTSIDE_STRINGS, r"\1")
+
+    def md5(self, text: Expr) -> Expr:
+        return super().md5(sql.call("CONVERT_TO", text, "UTF8"))
+
+    def from_hex(self, digest: Expr) -> Expr:
+        template = f"CAST(CAST('x' || :digest AS BIT({4 * HEX_DIGITS})) AS BIGINT)"
+        return sql.expression(template, digest=digest)
+
+    def native_hash(self, pairs: Sequence[tuple[Column, Column]], salt: str) -> Expr:
+        return hashes.comparable_row(pairs, salt)
+
+    def checksum_term(self, columns: Sequence[Column]) -> Expr:
+        return hashes.summable_row(columns)
+
     def hash(self, values: Sequence[Expr]) -> Expr:
-        return sql.call("HASH_RECORD_EXTENDED", sql.call("ROW", *values), 0)
+        return hashes.of_record(values)
 
     def pack(self, values: Sequence[Expr]) -> Expr:
         # An array, because a function takes 100 arguments at most.
@@ -150,15 +283,13 @@ def _in_utc(column: Column) -> Expr | None:
     return sql.when(exp.NullSafeNEQ(this=value, expression=exp.Null()), form)
 
 
-def _compute_once(select: exp.Select, values: Sequence[Expr]) -> None:
-    """Move values that recur to a lateral subquery: Postgres would compute each at every use."""
-    distinct = list(dict.fromkeys(values))
-    if len(distinct) == len(values):
-        return
-    outputs = sql.numbered("_typed", [value.copy() for value in distinct])
-    names = dict(zip(distinct, outputs, strict=True))
-    for value in values:
-        value.replace(exp.column(names[value]))
-    # The OFFSET keeps the planner from copying the values back.
-    row = exp.select(*(exp.alias_(value, name) for name, value in outputs.items())).offset(0)
-    select.append("joins", exp.Join(this=exp.Lateral(this=sql.subquery(row, "_typed"))))
+def _in_iso(time: Expr) -> Expr:
+    """A cast follows the session's DateStyle. JSON never does, but is slower."""
+    is_iso = sql.expression(
+        "(SELECT :style LIKE 'ISO%')", style=sql.call("CURRENT_SETTING", "DateStyle")
+    )
+    by_json = sql.call("TRANSLATE", sql.cast(sql.call("TO_JSON", time), "text"), 'T"', " ")
+    return sql.when(is_iso, sql.cast(time, "text"), by_json)
+
+
+DIALECT = PostgresDialect()

@@ -10,6 +10,7 @@ from .. import sql
 from ..dialect import Dialect
 from ..errors import PipelieError
 from ..names import TableName
+from ..stamps import Stamp, digest
 from ..types import Column, Table
 
 Records = list[dict[str, Any]]
@@ -71,3 +72,24 @@ def describe_table(ask: Ask, dialect: Dialect, name: TableName) -> Table:
         is_view=is_view,
         estimated_rows=int(entry["rows"] or 0) or None,
     )
+
+
+def view_text(ask: Ask, name: TableName) -> str | None:
+    views = ask(f"SHOW VIEWS {_like(name.table)} IN SCHEMA {_quoted(name.catalog, name.schema)}")
+    return next((view.get("text") or None for view in views if view["name"] == name.table), None)
+
+
+def table_stamps(ask: Ask, database: str) -> dict[TableName, Stamp | None]:
+    """Stamps from LAST_ALTERED, which moves with every change. Unlike SHOW, this costs credit."""
+    entries = ask(f"SELECT * FROM {_quoted(database, 'INFORMATION_SCHEMA', 'TABLES')}")
+    return {TableName(database, e["table_schema"], e["table_name"]): _stamp(e) for e in entries}
+
+
+def _stamp(entry: dict[str, Any]) -> Stamp | None:
+    """Only for a table whose rows are in Snowflake's own storage, and that has a real time."""
+    is_elsewhere = "YES" in (entry.get("is_iceberg"), entry.get("is_hybrid"))
+    altered = entry.get("last_altered")
+    if entry["table_type"] != "BASE TABLE" or is_elsewhere or not altered or altered.year <= 1970:
+        return None
+    facts = (altered.timestamp(), str(entry["created"]), entry["row_count"], entry["bytes"])
+    return Stamp(digest(*facts), rows=entry["row_count"])

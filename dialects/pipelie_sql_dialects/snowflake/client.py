@@ -1,16 +1,14 @@
 """From a URL to a signed-in session."""
 
 import os
-import re
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 import snowflake.connector
 from snowflake.connector.config_manager import CONFIG_MANAGER
 
 from ..connection import APPLICATION
-from ..errors import PipelieError
 from .errors import refused
+from .urls import SECRET
 
 # TIMEZONE and WEEK_START stay, so that a filter or a view means what it does in the user's client.
 _SESSION = {
@@ -25,34 +23,6 @@ _SESSION = {
     "DATE_OUTPUT_FORMAT": "YYYY-MM-DD",
 }
 ATTEMPTS = 4
-_SECRET = re.compile("(password|pwd|passcode|token|secret|private_key)$")
-_NUMERIC = re.compile("(port|timeout|seconds|attempts|_ms|threads)$")
-
-
-def parse_url(url: str) -> dict[str, Any]:
-    """The connector's arguments. With no account, they are those of a named connection."""
-    try:
-        parts = urlsplit(url)
-        place = [unquote(part) for part in parts.path.split("/") if part]
-        if parts.port or parts.fragment or "@" in parts.path or len(place) > 2:
-            raise ValueError
-        # A plus stays one, as in a token.
-        given = {k: _typed(k, v) for k, v in parse_qsl(parts.query.replace("+", "%2B"))}
-    except ValueError:
-        raise PipelieError(
-            "Cannot read the Snowflake URL. Write snowflake://user@account/db?warehouse=W&role=R, "
-            "with @ / : % # ? in a password percent-encoded."
-        ) from None
-    named = {"account": parts.hostname, "user": parts.username, "password": parts.password}
-    arguments = {name: unquote(value) for name, value in named.items() if value}
-    return arguments | dict(zip(("database", "schema"), place, strict=False)) | given
-
-
-def _typed(name: str, value: str) -> Any:
-    if _NUMERIC.search(name):
-        return int(value)
-    is_flag = value.lower() in ("true", "false") and not _SECRET.search(name)
-    return value.lower() == "true" if is_flag else value
 
 
 def open_session(arguments: dict[str, Any]) -> Any:
@@ -69,5 +39,5 @@ def open_session(arguments: dict[str, Any]) -> Any:
             defaults["connection_name"] = CONFIG_MANAGER["default_connection_name"]
         return snowflake.connector.connect(**defaults | arguments)
     except (snowflake.connector.Error, OSError, ValueError, TypeError) as error:
-        secrets = [str(value) for name, value in arguments.items() if _SECRET.search(name)]
+        secrets = [str(value) for name, value in arguments.items() if SECRET.search(name)]
         raise refused(error, secrets) from None

@@ -1,7 +1,7 @@
 """Snowflake, through its connector."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import ceil
@@ -11,21 +11,24 @@ from snowflake.connector import Error
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Connection, Limits, Rows, url_text
+from ..connection import Connection, Limits, Listed, Rows, url_text
 from ..errors import LimitReached, PipelieError, suggestion
 from ..names import NamePart, TableName, closest, resolve_name
+from ..stamps import Stamp
 from ..types import Table
-from .catalog import Records, describe_table, list_databases, list_tables
-from .client import open_session, parse_url
-from .dialect import SnowflakeDialect
+from .catalog import Records, describe_table, list_databases, list_tables, table_stamps, view_text
+from .client import open_session
+from .dialect import DIALECT
 from .errors import TIMED_OUT, plain
+from .urls import parse_url
 
 CATALOG_SECONDS = 120
 
 
 class SnowflakeConnection(Connection):
-    dialect = SnowflakeDialect()
+    dialect = DIALECT
     default_limits = Limits(seconds=300)
+    sweep_limits = Limits(seconds=1800)
 
     def __init__(self, session: Any) -> None:
         super().__init__()
@@ -68,6 +71,23 @@ class SnowflakeConnection(Connection):
 
     def describe(self, name: TableName) -> Table:
         return describe_table(self.ask, self.dialect, name)
+
+    def read_catalog(self) -> Mapping[TableName, Listed]:
+        names = self.tables()
+        stamps: dict[TableName, Stamp | None] = {}
+        for database in {name.catalog for name in names}:
+            stamps |= table_stamps(self._ask_if_allowed, database)
+        return {name: Listed(stamp=stamps.get(name)) for name in names}
+
+    def view_definition(self, name: TableName) -> str | None:
+        is_table = self.catalog.get(name, Listed()).stamp
+        return None if is_table else view_text(self._ask_if_allowed, name)
+
+    def _ask_if_allowed(self, statement: str) -> Records:
+        """Query the catalog for what a sweep can do without."""
+        with suppress(PipelieError):
+            return self.ask(statement)
+        return []
 
     def ask(self, statement: str) -> Records:
         """Query the catalog."""

@@ -6,10 +6,10 @@ from ..output import print_json, terminal
 def demo(as_json: bool) -> None:
     """Write shop.duckdb here, with five bugs in it, and audit it."""
     from pipelie_sql.commands.audit import audit
-    from pipelie_sql.commands.demo import FILE, TABLE, build_shop
+    from pipelie_sql.commands.demo import FILE, TABLE, URL, build_shop
 
     figures = build_shop()
-    report = audit(TABLE, url=f"duckdb:///{FILE}", target="churned")
+    report = audit(TABLE, url=URL, target="churned")
     if as_json:
         print_json(report.to_dict())
         return

@@ -59,8 +59,8 @@ def enforce(
 def _repetitive(executor: Executor, contract: Contract) -> list[Column]:
     """The columns with a costly rule whose first rows repeat. Only a large table is worth it."""
     table = executor.scope.table
-    # Postgres reads whole rows again for each grouping, which only a pattern repays.
-    costly = (Pattern,) if table.dialect.side_by_side else (Pattern, OneOf)
+    # A row store reads whole rows again for each grouping, which only a pattern repays.
+    costly = (Pattern,) if table.dialect.stores_by_row else (Pattern, OneOf)
     columns = [
         column
         for member in contract.table.members

@@ -12,6 +12,7 @@ from typing import Any
 from pipelie_sql.state.files import read_json
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.names import TableName, parse_name
+from pipelie_sql_dialects.registry import NAMES, dialect_named
 
 from .rendering import read_yaml, rendered
 from .settings import Node
@@ -60,7 +61,7 @@ class Run:
             parts = parse_name(relation)
         except PipelieError:
             return None
-        folds = self.adapter == "snowflake"
+        folds = self.adapter in NAMES and dialect_named(self.adapter).upper_cases_names
         texts = [part.text.upper() if folds and not part.quoted else part.text for part in parts]
         return TableName(*texts) if len(texts) == 3 and "'" not in relation[:1] else None
 

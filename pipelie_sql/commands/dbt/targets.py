@@ -111,8 +111,8 @@ class TargetPlanner:
         if not given.key_may_be_null:
             return bool(given.key)
         try:
-            with self.warehouse.lease() as watcher:
-                table, connection = watcher.describe(target.name), watcher.connection
+            with self.warehouse.lease() as connection:
+                table = connection.describe(target.name)
                 table = (
                     table.narrowed(parse_predicate(given.where, table)) if given.where else table
                 )

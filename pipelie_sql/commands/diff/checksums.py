@@ -11,7 +11,7 @@ from pipelie_sql.measures.aggregates import Aggregate, rows_where
 from pipelie_sql.measures.base import Query, nested
 from pipelie_sql.measures.pairs import Match
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import canonical
+from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Kind, Table
 
@@ -83,7 +83,7 @@ class Checksums:
 
     def _hash(self, matches: Sequence[Match]) -> Expr:
         pairs = [(match[self.side], match[1 - self.side]) for match in matches]
-        return canonical(self.table.dialect).hash(pairs, self.salt)
+        return canonical_hash(pairs, self.salt)
 
     @cached_property
     def _row(self) -> Expr:
@@ -118,7 +118,7 @@ class Checksums:
 
 def checksum(table: Table, row_hash: Expr) -> Expr:
     """An aggregate of the rows' hashes that does not depend on their order."""
-    total = exp.Sum(this=canonical(table.dialect).exact(row_hash))
+    total = exp.Sum(this=table.dialect.exact(row_hash))
     return sql.cast(_remainder(total, CHECKSUM), "bigint")
 
 

@@ -11,7 +11,6 @@ from math import ceil, log
 from pipelie_sql.engine.audit import Progress
 from pipelie_sql.measures.base import Asking, Records
 from pipelie_sql.measures.faults import repeat_signs, surplus
-from pipelie_sql_dialects.canonical import canonical
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import LimitReached, Stopped
 
@@ -54,7 +53,7 @@ class Descent:
         layout = self.layout
         asked = [Checksums(layout, side, self.sides.salt).buckets(EVERYTHING, FIRST_BUCKETS)]
         is_open = layout.key and not (layout.is_surely_unique(0) or layout.is_surely_unique(1))
-        if is_open and side == int(canonical(layout.right.dialect).is_embedded):
+        if is_open and side == int(layout.right.dialect.is_embedded):
             asked.append(repeat_signs(layout.tables[side], [m[side] for m in layout.key]))
         buckets, *signs = yield asked
         return buckets, any(n for ((n,),) in signs)

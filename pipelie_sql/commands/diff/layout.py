@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from pipelie_sql.measures.pairs import Match, Terms, differ, namesakes
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import canonical
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Kind, Table
 
@@ -100,7 +99,7 @@ class Layout:
         margin = sql.literal(self.tolerance)
         if Kind.FLOAT not in match.kinds:  # as doubles, 1.01 - 1.00 is more than 0.01
             digits = f"{Decimal(repr(self.tolerance)):f}"
-            margin = canonical(match.left.dialect).exact(exp.Literal(this=digits, is_string=False))
+            margin = match.left.dialect.exact(exp.Literal(this=digits, is_string=False))
         return sql.expression(
             ":differ AND NOT COALESCE(:a BETWEEN :b - :margin AND :b + :margin, FALSE)",
             differ=differ(left, right),

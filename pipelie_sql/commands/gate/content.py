@@ -12,7 +12,7 @@ from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.aggregates import Aggregate, Grouping
 from pipelie_sql.measures.numbers import Extent
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import canonical
+from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import TIMES, Column, Kind
 
@@ -87,7 +87,7 @@ def content_check(content: Content, order: Column | None, earlier: Extent | None
 
 def _hash(columns: list[Column]) -> Expr:
     in_order = sorted(columns, key=lambda column: column.name.casefold())
-    return canonical(columns[0].dialect).hash([(column, column) for column in in_order], SALT)
+    return canonical_hash([(column, column) for column in in_order], SALT)
 
 
 def _added(sums: list[Any]) -> int:

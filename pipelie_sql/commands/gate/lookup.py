@@ -13,7 +13,7 @@ from pipelie_sql.measures.aggregates import rows_where
 from pipelie_sql.measures.base import Asking, Measure, Query, nested
 from pipelie_sql.measures.pairs import Match, Terms
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import canonical
+from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Kind
 
@@ -64,8 +64,8 @@ class Lookup:
         if in_range is not None and not self.ask(self.earlier, rows_where(in_range)):
             return Known(0)
         batch, earlier, salt = self.batch.table, self.earlier.table, secrets.token_hex(8)
-        ours = canonical(batch.dialect).hash(matches, salt)
-        theirs = canonical(earlier.dialect).hash([(m.right, m.left) for m in matches], salt)
+        ours = canonical_hash(matches, salt)
+        theirs = canonical_hash([(m.right, m.left) for m in matches], salt)
         tally = batch.select({"_h": ours, "_n": sql.count()}, group_by=1).order_by("_h")
         records = self.ask(self.batch, Query(tally.limit(most + 1)))
         is_estimate = len(records) > most  # the lowest hashes are then a random sample

@@ -8,7 +8,7 @@ from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import SHARED_BY_ROWS, Query, nested
 from pipelie_sql.measures.pairs import Match
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.canonical import canonical
+from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
@@ -38,9 +38,9 @@ def move_of(
 ) -> Move:
     """How the table's column came to the one value that the batch's holds. No label leaves."""
     (ours, theirs), salt = match, secrets.token_hex(8)
-    our_hash = sql.expression("MIN(:h)", h=canonical(ours.dialect).hash([match], salt))
+    our_hash = sql.expression("MIN(:h)", h=canonical_hash([match], salt))
     ((label,),) = ask(batch, Query(batch.table.select({"h": our_hash}, ours.is_filled)))
-    is_ours = sql.one_of(canonical(theirs.dialect).hash([(theirs, ours)], salt), [int(label or 0)])
+    is_ours = sql.one_of(canonical_hash([(theirs, ours)], salt), [int(label or 0)])
     x = order.number if order else sql.literal(0)
     lives = {
         "label": theirs.text,

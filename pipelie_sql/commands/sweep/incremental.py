@@ -12,7 +12,7 @@ from pipelie_sql.commands.contract import audit_checks_with
 from pipelie_sql.core.findings import Finding
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.errors import StatementError
-from pipelie_sql_dialects.watch import Stamp, digest
+from pipelie_sql_dialects.stamps import Stamp, digest
 
 from . import partitions as parts
 from .daily_figures import DailyFigures
@@ -56,11 +56,15 @@ def _settings(reader: TableReader) -> str:
 def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> bool:
     """Hashing every row costs a fraction of an audit, where reading is free."""
     rows = stamp.rows if stamp else None
-    if reader.watcher.is_metered or not known.checksum or rows not in (None, known.report["rows"]):
+    if (
+        reader.connection.dialect.is_metered
+        or not known.checksum
+        or rows not in (None, known.report["rows"])
+    ):
         return False
     with suppress(StatementError):
         return known.shape == reader.shape and known.checksum == hexadecimal(
-            reader.answer(checksum(reader.watcher, reader.table))
+            reader.answer(checksum(reader.connection, reader.table))
         )
     return False
 
@@ -79,7 +83,7 @@ def _read_all(
 ) -> AuditResult:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
-    gathering = Gathering(reader.watcher, parts.key(reader, stamp))
+    gathering = Gathering(reader.connection, parts.key(reader, stamp))
     before = reference.profile
     checks = audit_checks_with(reader.contract)
     examination = reader.examine(table, options, before, checks, gathering, reference.was_growing)

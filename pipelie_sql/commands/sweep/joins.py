@@ -10,7 +10,7 @@ from pipelie_sql.core.table_settings import Join
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.files import names_files
 from pipelie_sql_dialects.names import TableName, parse_name
-from pipelie_sql_dialects.watch import digest
+from pipelie_sql_dialects.stamps import digest
 
 from .reader import TableReader
 from .reference import Reference
@@ -31,7 +31,7 @@ def check_joins(
     report.details["joins"] = []
     for join in reader.target.settings.joins:
         try:
-            is_files = names_files(join.to) and reader.watcher.connection.dialect.name == "duckdb"
+            is_files = names_files(join.to) and reader.connection.dialect.is_embedded
             name = TableName("", "", join.to)
             name = name if is_files else warehouse.resolve(parse_name(join.to), reader.target.name)
             stamp = reader.stamp(name)
@@ -56,12 +56,12 @@ def _examine(
     reference: Reference,
     today: date,
 ) -> Json:
-    left, right = reader.table, reader.watcher.describe(name)
+    left, right = reader.table, reader.connection.describe(name)
     keys = join_keys(left, right, join.on)
     known_as = join_name(left, right, keys)
     with reader.metered():
         joined = examine_join(
-            reader.watcher.connection,
+            reader.connection,
             left,
             right,
             keys,

@@ -16,10 +16,10 @@ from pipelie_sql.measures.aggregates import Aggregate, Grouping
 from pipelie_sql.measures.base import Measure, Query
 from pipelie_sql.measures.clock import Clock, volume
 from pipelie_sql.series.calendar import wall_clock
+from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Table
-from pipelie_sql_dialects.watch import Watcher
 
 from .summary import Arrivals, Json
 
@@ -31,8 +31,8 @@ def add_checksums(sums: Iterable[str | None]) -> int:
     return sum(int(Decimal(total or 0)) for total in sums) % 2**64
 
 
-def checksum(watcher: Watcher[Any], table: Table) -> Aggregate:
-    return Aggregate(watcher.checksum(table.columns), merge=add_checksums)
+def checksum(connection: Connection, table: Table) -> Aggregate:
+    return Aggregate(connection.dialect.checksum(table.columns), merge=add_checksums)
 
 
 def hexadecimal(total: int) -> str:
@@ -43,7 +43,7 @@ def hexadecimal(total: int) -> str:
 class Gathering:
     """Run `check` with the audit's checks, then read the fields."""
 
-    watcher: Watcher[Any]
+    connection: Connection
     part: Expr | None = None
     checksum: str | None = None
     arrivals: Arrivals | None = None
@@ -65,7 +65,7 @@ class Gathering:
 
     def _whole(self, subject: Subject) -> Steps:
         with suppress(StatementError):  # the audit stands without it
-            self.checksum = hexadecimal((yield from checksum(self.watcher, subject.table)))
+            self.checksum = hexadecimal((yield from checksum(self.connection, subject.table)))
 
     def _by_part(self, subject: Subject) -> Steps:
         assert self.part is not None
@@ -73,7 +73,7 @@ class Gathering:
         with suppress(StatementError):
             rows, sums, *filled = yield [
                 aggregates.rows(by),
-                Aggregate(self.watcher.checksum(subject.table.columns), by),
+                Aggregate(self.connection.dialect.checksum(subject.table.columns), by),
                 *(aggregates.filled(column, by) for column in fields),
             ]
             self.checksum = hexadecimal(add_checksums(sums.values()))

@@ -25,8 +25,8 @@ from pipelie_sql.measures.profile import Profile
 from pipelie_sql.state.profiles import profile_from_dict, profile_to_dict
 from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.sql import Expr
+from pipelie_sql_dialects.stamps import Stamp
 from pipelie_sql_dialects.types import Kind
-from pipelie_sql_dialects.watch import Stamp
 
 from . import screening
 from .measuring import Gathering, add_checksums, hexadecimal
@@ -48,7 +48,7 @@ def key(reader: TableReader, stamp: Stamp | None) -> Expr | None:
     """The part that a row is in, if this table can be read in part next time."""
     is_fit = reader.options.grain == "day" and not reader.table.of_kind(Kind.JSON)
     has_parts = stamp and 1 < len(stamp.parts) <= MOST_PARTS
-    return reader.watcher.part(reader.table) if is_fit and has_parts else None
+    return reader.connection.partition_key(reader.table) if is_fit and has_parts else None
 
 
 def remember(whole: Examination, gathering: Gathering, stamp: Stamp) -> Json:
@@ -95,7 +95,7 @@ class ChangedPartitions:
         self.changed = {p: own for p, own in stamp.parts.items() if p not in self.kept}
         self.rows_replaced = _rows(each) - _rows(self.kept)
         self.report = unpack_report(known.report)
-        self.gathering = Gathering(reader.watcher)
+        self.gathering = Gathering(reader.connection)
 
     def read(self) -> AuditResult:
         """Raises `MustReadAll`."""
@@ -132,7 +132,7 @@ class ChangedPartitions:
 
         options = reader.meter.capped(reader.options)
         with reader.metered():
-            now = enforce(reader.watcher.connection, reader.table, contract, options)
+            now = enforce(reader.connection, reader.table, contract, options)
         if now.exit_status() or any(f.check in now.checks_run for f in self.report.findings):
             raise MustReadAll("it breaks its contract, or did")
 
@@ -150,13 +150,13 @@ class ChangedPartitions:
 
     def _examine(self) -> Examination:
         reader, arrivals = self.reader, self.known.arrivals
-        tables = reader.watcher.split(reader.target.name, [*self.stamp.parts], [*self.changed])
+        tables = reader.connection.split(reader.target.name, [*self.stamp.parts], [*self.changed])
         if tables is None:
             raise MustReadAll("the changed parts could not be read on their own")
         reader.table, table = tables
         if reader.shape != self.known.shape:
             raise MustReadAll("its columns changed")
-        self.gathering.part = reader.watcher.part(table)
+        self.gathering.part = reader.connection.partition_key(table)
         options = replace(reader.options, time_column=arrivals.column if arrivals else "none")
         if 0 < options.sample < self.before.rows:  # twice their share of a whole audit's sample
             share = 2 * len(self.changed) / len(self.stamp.parts)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pipelie_sql.checks.base import Check, Earlier
 from pipelie_sql.commands.contract import contract_in
@@ -15,10 +15,10 @@ from pipelie_sql.engine.meter import Meter
 from pipelie_sql.engine.predicates import parse_predicate
 from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql.measures.profile import Profile
-from pipelie_sql_dialects.connection import Cost
+from pipelie_sql_dialects.connection import Connection, Cost
 from pipelie_sql_dialects.names import TableName
+from pipelie_sql_dialects.stamps import Stamp, digest
 from pipelie_sql_dialects.types import Table
-from pipelie_sql_dialects.watch import Stamp, Watcher, digest
 
 from .measuring import NAME, Gathering
 from .request import Target
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 @dataclass
 class TableReader:
-    watcher: Watcher[Any]
+    connection: Connection
     target: Target
     options: Options
     meter: Meter
@@ -39,7 +39,7 @@ class TableReader:
 
     @cached_property
     def table(self) -> Table:
-        table, where = self.watcher.describe(self.target.name), self.options.where
+        table, where = self.connection.describe(self.target.name), self.options.where
         return table.narrowed(parse_predicate(where, table)) if where else table
 
     @cached_property
@@ -56,7 +56,7 @@ class TableReader:
     @contextmanager
     def metered(self) -> Iterator[None]:
         """Bills what the connection spends inside, also if it ends in an error."""
-        connection = self.watcher.connection
+        connection = self.connection
         connection.cost = Cost()
         try:
             yield
@@ -65,10 +65,10 @@ class TableReader:
 
     def stamp(self, name: TableName) -> Stamp | None:
         with self.metered():
-            return self.watcher.stamp(name, self.meter.left())
+            return self.connection.stamp(name, self.meter.left())
 
     def answer(self, asking: Measure[T] | Asking[T]) -> T:
-        connection = self.watcher.connection
+        connection = self.connection
         with self.metered(), connection.reading(self.meter.left()):
             return Executor(connection, Scope(self.table), self.progress).answer(asking)
 
@@ -83,7 +83,7 @@ class TableReader:
     ) -> Examination:
         with self.metered():
             examination = examine(
-                self.watcher.connection,
+                self.connection,
                 table,
                 self.meter.capped(options),
                 before,

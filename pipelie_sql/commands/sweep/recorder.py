@@ -18,7 +18,7 @@ from pipelie_sql.state.history.names import Names
 from pipelie_sql.state.history.recording import NewRun, Sources, record_run
 from pipelie_sql.state.history.schema import RETIRED, Ending
 from pipelie_sql_dialects.identity import Identity
-from pipelie_sql_dialects.watch import digest
+from pipelie_sql_dialects.stamps import digest
 
 from .checks import NOT_CHECKED, TABLE_VANISHED
 from .request import Request, Target

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event
 
-from pipelie_sql.core.findings import NotChecked, Report
+from pipelie_sql.core.findings import Cause, NotChecked, Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.engine.audit import Progress
 from pipelie_sql.engine.meter import Meter
@@ -43,7 +43,7 @@ def run_sweep(
             if target.report:
                 recorder.record(target, TableResult(target.report, sources=target.sources))
         if to_read := [target for target in targets if target.report is None]:
-            limits = request.budget.over(warehouse.watcher.budget)
+            limits = request.budget.over(warehouse.connection_type.sweep_limits)
             budget = budgets.setdefault(limits, Budget(limits))
             _Runner(warehouse, recorder, budget, progress or (lambda _: None)).run(to_read)
             warehouse.release()
@@ -110,14 +110,14 @@ class _Runner:
     def _start(self, pool: ThreadPoolExecutor) -> bool:
         """False if the next table must wait for those that run."""
         job = self.queue[0]
-        caps = job.options.limits.over(self.warehouse.watcher.connection.default_limits)
-        is_cache_full = self.tables_read >= self.warehouse.watcher.tables_cached
+        caps = job.options.limits.over(self.warehouse.connection_type.default_limits)
+        is_cache_full = self.tables_read >= self.warehouse.connection_type.tables_cached
         if self.budget.must_wait(caps) or (is_cache_full and self.running):
             return False
         if is_cache_full:
             self.tables_read = 0
-            with suppress(PipelieError), self.warehouse.lease() as watcher:
-                watcher.drop_cache()
+            with suppress(PipelieError), self.warehouse.lease() as connection:
+                connection.drop_cache()
         self.queue.popleft()
         if self.budget.is_out_of_time and not job.is_first:
             self._record(job, TableResult(Report(str(job.target.name))), is_left_out=True)
@@ -135,8 +135,8 @@ class _Runner:
         meter = Meter(job.allowance.limits)
         try:
             self._heed_stop()
-            with self.warehouse.lease() as watcher:
-                reader = TableReader(watcher, job.target, job.options, meter, self._heed_stop)
+            with self.warehouse.lease() as connection:
+                reader = TableReader(connection, job.target, job.options, meter, self._heed_stop)
                 outcome = sweep_table(reader, self.warehouse, memories, self.request.full)
         except Exception as error:
             gap = NotChecked.after(error)
@@ -152,7 +152,7 @@ class _Runner:
         self.budget.settle(job.allowance, outcome.report.cost)
         self.tables_read += outcome.report.cost.statements > 0
         gaps = outcome.report.not_checked
-        if not any(self.warehouse.watcher.pushes_back(gap.reason) for gap in gaps):
+        if not any(gap.cause is Cause.BUSY for gap in gaps):
             self.concurrency.went_well()
         elif job.pauses < len(PAUSES):
             self.concurrency.pushed_back()

@@ -20,8 +20,8 @@ from pipelie_sql.measures.profile import Profile
 from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
+from pipelie_sql_dialects.stamps import digest
 from pipelie_sql_dialects.types import TIMES, Column, Table
-from pipelie_sql_dialects.watch import digest
 
 from .summary import Json, is_about_arrivals
 

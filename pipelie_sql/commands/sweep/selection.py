@@ -15,6 +15,7 @@ from pipelie_sql.core.table_settings import AllTableSettings, Pattern
 from pipelie_sql.engine.tables import given_url, warehouse_urls
 from pipelie_sql.state.history import History, queries, schema
 from pipelie_sql.state.history.names import Names
+from pipelie_sql_dialects.embedded import FILES, SUFFIX, is_database_here
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 from pipelie_sql_dialects.files import FileError, MissingFile, names_files
 from pipelie_sql_dialects.files.paths import format_of, match_files
@@ -22,7 +23,7 @@ from pipelie_sql_dialects.names import TableName
 
 from .checks import TABLE_VANISHED
 from .request import Target
-from .warehouse import FILES, Warehouse
+from .warehouse import Warehouse
 
 Batch = tuple[Warehouse, Sequence[Target]]
 
@@ -60,7 +61,7 @@ def select(
     if patterns and not warehouses and (typed or not files):
         raise PipelieError(
             f"There is no warehouse to sweep. Give --url or PIPELIE_URL, name one in {FILE}, "
-            "or run this beside a .duckdb file."
+            f"or run this beside a {SUFFIX} file."
         )
     selector = _Selector(patterns, settings, history, existed)
     for warehouse in warehouses:
@@ -100,7 +101,7 @@ def _warehouses(url: Any, known: Sequence[queries.Run]) -> list[Warehouse]:
         return [Warehouse(url)]
     found = {}
     for label in {run.warehouse or "" for run in known}:  # a file that was here, and may be gone
-        if label.startswith("duckdb:///") and label.endswith(".duckdb") and label.count("/") == 3:
+        if is_database_here(label):
             found[label] = Warehouse(label)
     for alias, address in warehouse_urls().items():
         warehouse = Warehouse(expanded(address), alias)
@@ -146,7 +147,7 @@ class _Selector:
         else:
             targets = self._targets(_without_history(listed), warehouse)
             chosen = {target.name for target in targets}
-            targets = [t for t in targets if warehouse.watcher.parent(t.name) not in chosen]
+            targets = [t for t in targets if warehouse.catalog[t.name].parent not in chosen]
             targets += map(_vanished, self._targets(sorted(set(before) - set(listed)), warehouse))
             self.seen.update(listed)
         self.selection.batches.append((warehouse, targets))

@@ -156,14 +156,14 @@ def _sources(
 
 def _view_sources(reader: TableReader, warehouse: Warehouse, report: Report) -> Sources | None:
     name = reader.target.name
-    definition = reader.watcher.definition(name)
+    definition = reader.connection.view_definition(name)
     if definition is None:
         return None
     from pipelie_sql.commands.trace.views import view_sources
 
     def find(parts: list[NamePart]) -> Table | None:
         with suppress(PipelieError):
-            return reader.watcher.describe(warehouse.resolve(parts, name))
+            return reader.connection.describe(warehouse.resolve(parts, name))
         return None
 
     sources = view_sources(reader.table, definition, find)

@@ -1,21 +1,25 @@
 """One warehouse during a sweep: its listing, read once, and connections that tables share."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from threading import Lock
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pipelie_sql.engine.tables import identity_of
-from pipelie_sql_dialects.connection import Connection
+from pipelie_sql_dialects.connection import Connection, Listed
+from pipelie_sql_dialects.embedded import FILES
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 from pipelie_sql_dialects.names import NamePart, TableName, resolve_name
-from pipelie_sql_dialects.registry import connect
-from pipelie_sql_dialects.watch import Watcher, watcher
+from pipelie_sql_dialects.registry import connect, dialect_of
 
-FILES = "duckdb://"
+
+class _Listing(NamedTuple):
+    connection_type: type[Connection]
+    catalog: Mapping[TableName, Listed]
+    search_path: list[tuple[str, str]]
 
 
 class Warehouse:
@@ -38,23 +42,26 @@ class Warehouse:
     @property
     def is_shared(self) -> bool:
         """Whether several tables can be read at once. Files fill memory, and use every core."""
-        is_borrowed = not isinstance(self.url, str) and self.label.startswith("duckdb:")
+        is_borrowed = not isinstance(self.url, str) and dialect_of(self.url).is_embedded
         return self.label != FILES and not is_borrowed
 
     @cached_property
-    def _catalog(self) -> tuple[Watcher[Any], list[TableName], list[tuple[str, str]]]:
-        with self._connection() as connection:
-            first = watcher(connection)
-            return first, first.tables(), connection.search_path()
+    def _listing(self) -> _Listing:
+        with self._connection() as first:
+            return _Listing(type(first), first.read_catalog(), first.search_path())
 
     @property
-    def watcher(self) -> Watcher[Any]:
-        """For what needs no connection."""
-        return self._catalog[0]
+    def connection_type(self) -> type[Connection]:
+        """For the defaults that it declares."""
+        return self._listing.connection_type
 
     @property
+    def catalog(self) -> Mapping[TableName, Listed]:
+        return self._listing.catalog
+
+    @cached_property
     def tables(self) -> list[TableName]:
-        return self._catalog[1]
+        return list(self.catalog)
 
     @cached_property
     def _by_name(self) -> dict[str, list[TableName]]:
@@ -67,15 +74,16 @@ class Warehouse:
         """A short name means the schema of `near` first."""
         if len(parts) == 3 and parts[0].text.casefold() == (self.alias or "").casefold():
             parts = parts[1:]
-        search_path = [*([(near.catalog, near.schema)] if near else []), *self._catalog[2]]
+        search_path = [*([(near.catalog, near.schema)] if near else []), *self._listing.search_path]
         alike = self._by_name.get(parts[-1].text.casefold())
         return resolve_name(parts, alike or self.tables, search_path)
 
     @contextmanager
-    def lease(self) -> Iterator[Watcher[Any]]:
-        first = self.watcher
+    def lease(self) -> Iterator[Connection]:
+        catalog = self.catalog
         with self._connection() as connection:
-            yield first.on(connection)
+            connection.catalog = catalog
+            yield connection
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:

@@ -164,18 +164,13 @@ def _engine(address: str, create: bool) -> sa.Engine:
             "--state takes sqlite:///FILE or postgresql://user:password@host:port/database."
         )
     try:
-        from pipelie_sql_dialects.postgres.connection import engine_for
+        from pipelie_sql_dialects.engines import postgres_engine
     except ImportError:
         raise PipelieError(
             'A history in Postgres needs its driver: pip install ".[postgres]" '
             "in a clone of pipelie-sql."
         ) from None
-    url = engine_for(address).url.update_query_pairs(
-        (name, value)
-        for name, values in sa.make_url(address).normalized_query.items()
-        for value in values
-    )
-    return sa.create_engine(url, pool_pre_ping=True, use_native_hstore=False)
+    return postgres_engine(address, pool_pre_ping=True)
 
 
 def _sqlite(path: Path, create: bool) -> sa.Engine:

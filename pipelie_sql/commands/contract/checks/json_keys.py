@@ -10,8 +10,6 @@ from sqlglot import exp
 from pipelie_sql.measures.base import Asking, Query, Scope, nested
 from pipelie_sql.measures.privacy import screened
 from pipelie_sql_dialects import sql
-from pipelie_sql_dialects.documents import documents_of
-from pipelie_sql_dialects.matches import each_match
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
@@ -38,7 +36,7 @@ class Key(Column):
     @cached_property
     def ref(self) -> Expr:
         """A key that is absent, or that holds null, is NULL."""
-        scalar = documents_of(self.dialect).scalar(_document(self.parent), self.path[-1])
+        scalar = self.dialect.json_scalar(_document(self.parent), self.path[-1])
         return sql.expression("COALESCE(:a, NULLIF(:b, 'null'))", a=scalar, b=_written(self))
 
     @cached_property
@@ -51,14 +49,13 @@ def key_of(parent: Column, name: str) -> Key:
 
 
 def _document(column: Column) -> Expr:
-    documents = documents_of(column.dialect)
     if isinstance(column, Key):
-        return documents.member(_document(column.parent), column.path[-1])
-    return documents.parsed(column)
+        return column.dialect.json_member(_document(column.parent), column.path[-1])
+    return column.dialect.json_document(column)
 
 
 def _written(column: Column) -> Expr:
-    return documents_of(column.dialect).written(_document(column))
+    return column.dialect.json_text(_document(column))
 
 
 def holds(column: Column, logical_types: Iterable[str]) -> Expr:
@@ -69,7 +66,7 @@ def holds(column: Column, logical_types: Iterable[str]) -> Expr:
 
 
 def _keys(column: Column) -> Expr:
-    keys = documents_of(column.dialect).keys(_document(column))
+    keys = column.dialect.json_keys(_document(column))
     return sql.when(holds(column, ["object"]), keys)
 
 
@@ -92,7 +89,7 @@ def common_keys(scope: Scope, column: Column, where: Expr | None = None) -> Aski
     text: Expr = exp.column("k")
     for character in '\\"':  # escaped by number, a quotation mark inside a key cannot end it
         text = sql.call("REPLACE", text, f"\\{character}", f"\\u{ord(character):04x}")
-    quoted = each_match(scope.dialect, sql.subquery(key_sets), text, '"[^"]*"', "m", ["c"])
+    quoted = scope.dialect.each_match(sql.subquery(key_sets), text, '"[^"]*"', "m", ["c"])
     keys = nested(quoted, "SELECT DISTINCT c, SUBSTRING(m, 2, LENGTH(m) - 2) AS v")
     shown = nested(screened(keys, [column], scope, keys=True), "SELECT v WHERE withheld = 0")
     return sorted(json.loads(f'"{name}"') for (name,) in (yield from Query(shown)))

@@ -8,6 +8,7 @@ from sqlglot import errors, exp
 
 from pipelie_sql.core.knowledge import dates, patterns
 from pipelie_sql_dialects import sql
+from pipelie_sql_dialects.registry import NAMES
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind, Table
 
@@ -116,7 +117,7 @@ def _is_stored_as(column: Column, physical_type: str) -> bool:
 
 @cache
 def _family(type_name: str, dialect: str) -> str | None:
-    for spelling in (dialect, "snowflake", "bigquery", "duckdb"):
+    for spelling in (dialect, *reversed(NAMES)):
         try:
             parsed = exp.DataType.build(type_name, dialect=spelling).this
         except (errors.SqlglotError, ValueError):
