@@ -1,11 +1,15 @@
 """Local time, and the days on which a quiet table is no surprise."""
 
+from calendar import SATURDAY
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from enum import Enum
 
 DAY = timedelta(days=1)
 HOUR = timedelta(hours=1)
+YEAR_END_FROM, YEAR_END_UNTIL = (12, 21), (1, 7)  # month and day: many offices are half empty
+BRIDGE_DATES = ((12, 24), (12, 26), (12, 31))
+CLOSED_LEAD = 2  # more empty weeks than others close a weekday; one may be an outage
 
 
 class DayKind(Enum):
@@ -17,13 +21,16 @@ class DayKind(Enum):
     CLOSED = "a weekday that is mostly empty"
 
 
+DAYS_OFF = (DayKind.CLOSED, DayKind.HOLIDAY)  # on which no rows are due
+
+
 def wall_clock(moment: datetime, zone: tzinfo) -> datetime:
-    """A naive moment is taken to be local already."""
+    """The naive local time. A naive moment is taken to be local already."""
     return moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def day_length(day: date, zone: tzinfo) -> float:
-    """1, except where the clocks change."""
+    """The length in days: 1, except where the clocks change."""
     start, end = (datetime.combine(d, time(), zone).astimezone(UTC) for d in (day, day + DAY))
     return (end - start) / DAY or 1.0
 
@@ -44,9 +51,9 @@ def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -
         if day in holidays:
             return DayKind.HOLIDAY
         beside = {0: day + DAY, 4: day - DAY}.get(day.weekday())
-        if beside in holidays or (day.month == 12 and day.day in (24, 26, 31)):
+        if beside in holidays or (day.month, day.day) in BRIDGE_DATES:
             return DayKind.BRIDGE
-        if not (1, 7) < (day.month, day.day) < (12, 21):
+        if not YEAR_END_UNTIL < (day.month, day.day) < YEAR_END_FROM:
             return DayKind.YEAR_END
         return DayKind.NEAR_HOLIDAY if day in near else DayKind.ORDINARY
 
@@ -56,6 +63,10 @@ def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -
 def check_country(country: str) -> None:
     """Raises ValueError unless its holidays are known."""
     public_holidays(range(0), country)
+
+
+def is_weekend(day: date) -> bool:
+    return day.weekday() >= SATURDAY
 
 
 def public_holidays(years: range, country: str | None) -> set[date]:
@@ -84,7 +95,7 @@ def _around(holiday: date) -> list[date]:
 
 
 def _closed_weekdays(days: Sequence[date], counts: Sequence[int], holidays: set[date]) -> set[int]:
-    """Judged on weeks with rows, so that a long outage closes nothing."""
+    """The weekdays that are mostly empty. Empty weeks are left out: an outage closes nothing."""
     balance = [0] * 7
     for start in range(0, len(days), 7):
         week = slice(start, start + 7)
@@ -92,4 +103,4 @@ def _closed_weekdays(days: Sequence[date], counts: Sequence[int], holidays: set[
             for day, count in zip(days[week], counts[week], strict=True):
                 if day not in holidays:
                     balance[day.weekday()] += 1 if count else -1
-    return {weekday for weekday in range(7) if balance[weekday] < -1}
+    return {weekday for weekday in range(7) if balance[weekday] <= -CLOSED_LEAD}

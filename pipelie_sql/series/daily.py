@@ -5,19 +5,21 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from statistics import median
 
-from .baseline import fit
-from .calendar import DAY, DayKind, classify, day_length, wall_clock
+from .baseline import FEWEST_DAYS, RECENT, fit
+from .calendar import DAY, DAYS_OFF, DayKind, classify, day_length, wall_clock
 from .ceiling import find_ceilings
 from .losses import Losses
 from .lulls import find_lulls, judged_kinds
 from .silence import find_gaps, overdue, split_silence
-from .spans import Span, Track
+from .spans import Forecast, Span
 from .verdict import Verdict
 
-LOOK_BACK = 180
+LOOK_BACK = 180  # days: enough for the weekly pattern and a trend, and cheap to count
 EARLIEST = date(2, 1, 1)  # the year 1 is a placeholder, with no room for date arithmetic
-FEWEST_DAYS = 10
 SPARSE = 4  # rows a day, under which empty days are too common for a log scale
+LONG_HISTORY = 60  # days; if so many hold too few with rows, waiting will not help
+FEWEST_OPEN = 3 / 7  # of the days; a feed with fewer, such as a monthly one, may come on any
+MOST_STRAY = 0.5  # days off with rows, per ordinary day; with more, the weekly pattern is false
 TOO_LITTLE = f"too little history: it takes two weeks, and {FEWEST_DAYS} ordinary days with rows"
 TOO_SPARSE = "rows arrive too seldom or too irregularly to expect a number each day"
 
@@ -64,12 +66,11 @@ def _judge(
     zone: tzinfo,
     resumed: bool,
 ) -> Verdict:
-    due = [kind not in (DayKind.CLOSED, DayKind.HOLIDAY) for kind in kinds]
-    # The first day may have begun at any hour. Days near a holiday may be judged, but never teach.
+    due = [kind not in DAYS_OFF for kind in kinds]
+    # The first day may have begun at any hour. Days near a holiday are never learnt from.
     usable = [day for day in range(1, len(days)) if calendar[day] is DayKind.ORDINARY and rows[day]]
     if reason := _why_unjudged(rows, due, usable):
-        # Where most weekdays look closed, as in a monthly feed, rows may come on any.
-        if sum(due) < len(due) * 3 / 7 or median(filter(None, rows)) < SPARSE:
+        if sum(due) < len(due) * FEWEST_OPEN or median(filter(None, rows)) < SPARSE:
             due = [kind is not DayKind.HOLIDAY for kind in kinds]
         return Verdict(stale=None if resumed else overdue(days, rows, due), unjudged=reason)
 
@@ -90,14 +91,14 @@ def _judge(
 
     usual = [rate * length for rate, length in zip(losses.expected(spans), lengths, strict=True)]
     expected = [usual[day] if due[day] else float(count) for day, count in enumerate(rows)]
-    track = Track(days, rows, expected, baseline.noise, baseline.trend)
-    gaps = find_gaps(track, due)
-    incidents, stale = split_silence(track, gaps, resumed)
-    changes = (track.incident(span) for span in spans if not _edge_of_gap(span, gaps))
+    forecast = Forecast(days, rows, expected, baseline.noise, baseline.trend)
+    gaps = find_gaps(forecast, due)
+    incidents, stale = split_silence(forecast, gaps, resumed)
+    changes = (forecast.incident(span) for span in spans if not _edge_of_gap(span, gaps))
     # A level that jumps about can leave a day odd beside its neighbours, yet as expected.
     incidents += [i for i in changes if (i.actual > i.expected) == (i.variant == "spike")]
     workdays = [expected[day] if k is DayKind.CLOSED else usual[day] for day, k in enumerate(kinds)]
-    as_any_day = replace(track, expected=workdays)
+    as_any_day = replace(forecast, expected=workdays)
     explained = {0, *(day for span in spans + gaps for day in span.buckets)}
     sudden, lasting = losses.smallest_losses()
     return Verdict(
@@ -111,15 +112,15 @@ def _judge(
 
 
 def _why_unjudged(rows: Sequence[int], due: Sequence[bool], usable: Sequence[int]) -> str | None:
-    if len(usable) < FEWEST_DAYS or usable[-1] < 13:
-        return TOO_LITTLE if len(rows) < 60 else TOO_SPARSE
+    if len(usable) < FEWEST_DAYS or usable[-1] + 1 < RECENT:
+        return TOO_LITTLE if len(rows) < LONG_HISTORY else TOO_SPARSE
     stray = sum(1 for count, is_due in zip(rows, due, strict=True) if count and not is_due)
-    if stray > len(usable) / 2 or median(rows[day] for day in usable) < SPARSE:
+    if stray > MOST_STRAY * len(usable) or median(rows[day] for day in usable) < SPARSE:
         return TOO_SPARSE
     return None
 
 
 def _edge_of_gap(span: Span, gaps: Sequence[Span]) -> bool:
-    """An outage seldom starts or ends at midnight: the part day beside it has the same cause."""
+    """Whether it is the part day beside an outage, which seldom starts or ends at midnight."""
     part_day = span.variant == "drop" and len(span.buckets) == 1
     return part_day and any(gap.start == span.stop or gap.stop == span.start for gap in gaps)

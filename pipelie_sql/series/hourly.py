@@ -8,19 +8,23 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import accumulate
 from statistics import median
 
-from .baseline import LEAST_NOISE, spread
-from .calendar import DAY, HOUR, DayKind, classify, clock_changes, wall_clock
+from .baseline import split_variance, spread
+from .calendar import DAY, DAYS_OFF, HOUR, DayKind, classify, clock_changes, is_weekend, wall_clock
 from .ceiling import find_ceilings
 from .daily import LOOK_BACK, judge_days
 from .losses import DAY_GAIN, EXCUSED_LOSS, share_at
 from .lulls import judged_kinds
 from .silence import find_gaps, split_silence
-from .spans import Span, Track, runs, z_score
+from .spans import Forecast, Span, runs, z_score
 from .verdict import Incident, Verdict
 
-HOUR_Z = 2.5  # for an hour to join a run
-RUN_Z = 7.0
-FEWEST_PEERS = 6
+HOUR_Z = 2.5  # standard deviations for an hour to join a run: about 1 in 100 do by chance
+RUN_Z = 7.0  # for the run; above a day's limit, since there are 24 times as many to try
+FEWEST_PEERS = 6  # like hours, for a median that two bad ones do not move
+OFTEN_EMPTY = 1 / 3  # of like hours; then a load comes at varying times, and none is due
+SCHEDULED_HOURS = 0.1  # as `baseline.SCHEDULED`, but stricter: an hour has few rows to show it
+LASTING_HOURS = 48  # a shorter incident of days is found again, and better, as a run of hours
+EXPLAINED = 0.5  # of an incident's rows; where hours account for more, it would be said twice
 
 
 def judge_hours(
@@ -52,23 +56,19 @@ def judge_hours(
     days = [*daily.actual, stop.date()]
     calendar = classify(days, [by_day[day] for day in days], country)
     kinds = dict(zip(days, judged_kinds(days, calendar, by_day, country), strict=True))
-    due = [
-        kinds[hour.date()] not in (DayKind.CLOSED, DayKind.HOLIDAY)
-        and not clock_changes(hour, zone)
-        for hour in hours
-    ]
-    track = _track(hours, rows, due, daily)
-    due = [is_due and mean > 0 for is_due, mean in zip(due, track.expected, strict=True)]
-    gaps = find_gaps(track, due)
-    incidents, stale = split_silence(track, gaps, resumed=max(by_hour) >= stop)
+    due = [kinds[hour.date()] not in DAYS_OFF and not clock_changes(hour, zone) for hour in hours]
+    forecast = _forecast(hours, rows, due, daily)
+    due = [is_due and mean > 0 for is_due, mean in zip(due, forecast.expected, strict=True)]
+    gaps = find_gaps(forecast, due)
+    incidents, stale = split_silence(forecast, gaps, resumed=max(by_hour) >= stop)
     stale = stale and replace(stale, silent=(settled - max(by_hour)) // HOUR - 1)
     daily = _in_hours(daily)
     lasting = [
-        _sharpen(track, incident)
+        _sharpen(forecast, incident)
         for incident in daily.incidents
-        if incident.variant != "gap" and incident.signals.run_length > 48
+        if incident.variant != "gap" and incident.signals.run_length > LASTING_HOURS
     ]
-    ceilings = find_ceilings(rows, median(track.noise))
+    ceilings = find_ceilings(rows, median(forecast.noise))
     spans = ceilings + [
         span for span in lasting if not any(span.overlaps(ceiling) for ceiling in ceilings)
     ]
@@ -77,26 +77,28 @@ def judge_hours(
         due[index] and index not in explained and kinds[hour.date()] is DayKind.ORDINARY
         for index, hour in enumerate(hours)
     ]
-    spans += _odd_runs(track, testable)
-    incidents += map(track.incident, spans)
+    spans += _odd_runs(forecast, testable)
+    incidents += map(forecast.incident, spans)
     # Hours date an incident better than days do.
-    finer = [track.incident(span) for span in spans + gaps]
+    finer = [forecast.incident(span) for span in spans + gaps]
     incidents += [i for i in daily.incidents if not _explained(i, finer, now)]
-    noise = median(n for n, is_due in zip(track.noise, due, strict=True) if is_due or not any(due))
+    noise = median(
+        n for n, is_due in zip(forecast.noise, due, strict=True) if is_due or not any(due)
+    )
     return replace(
         daily,
         incidents=tuple(sorted(incidents, key=lambda incident: incident.since)),
         stale=stale or daily.stale,
         actual=dict(zip(hours, rows, strict=True)),
-        expected=dict(zip(hours, track.expected, strict=True)),
+        expected=dict(zip(hours, forecast.expected, strict=True)),
         smallest_sudden_loss=max(EXCUSED_LOSS, share_at(RUN_Z, noise)),
     )
 
 
-def _track(
+def _forecast(
     hours: Sequence[datetime], rows: Sequence[int], due: Sequence[bool], daily: Verdict
-) -> Track:
-    """An hour is expected to hold its usual share of its day's expected rows."""
+) -> Forecast:
+    """Each hour's expected rows: its usual share of its day's expected rows."""
     totals = dict(daily.expected)
     today = max(totals) + DAY
     totals[today] = totals.get(today - 7 * DAY) or totals.get(today - 14 * DAY, 0.0)
@@ -124,39 +126,35 @@ def _track(
         noise.append(beyond + poisson / (mean or 1))
     before, after = (sum(list(totals.values())[week]) for week in (slice(1, 8), slice(-8, -1)))
     trend = (after / before) ** (1 / (len(totals) - 9)) - 1 if before else 0.0
-    return Track(hours, rows, expected, noise, trend)
+    return Forecast(hours, rows, expected, noise, trend)
 
 
 def _seasons(hour: datetime) -> tuple[tuple[object, int], ...]:
-    """The hour's peers, most alike first."""
-    weekday = hour.weekday()
-    return (weekday, hour.hour), ("weekend" if weekday > 4 else "working day", hour.hour)
+    """The keys of the hours like this one, most alike first."""
+    return (hour.weekday(), hour.hour), ("weekend" if is_weekend(hour) else "weekday", hour.hour)
 
 
 def _usual(shares: list[float]) -> float:
-    """Nothing is due in an hour that is often empty although it is busy at other times."""
-    return median(shares) if shares.count(0) < len(shares) / 3 else 0.0
+    """An hour's usual share of its day, or 0 if it is often empty."""
+    return median(shares) if shares.count(0) < OFTEN_EMPTY * len(shares) else 0.0
 
 
 def _noise_parts(errors: list[tuple[float, float]]) -> tuple[float, float]:
-    """The relative variance beyond chance, and how much of the chance variance shows."""
     variance = spread(error for error, _ in errors) ** 2
-    chance = median(part for _, part in errors)
-    share = variance / chance if variance < chance / 10 else 1.0
-    return max(variance - share * chance, LEAST_NOISE**2), share
+    return split_variance(variance, median(chance for _, chance in errors), SCHEDULED_HOURS)
 
 
-def _sharpen(track: Track, incident: Incident) -> Span:
+def _sharpen(forecast: Forecast, incident: Incident) -> Span:
     """An incident of days, in hours. A step's edges move to where the counts crossed half way."""
-    end = len(track.buckets)
-    start = bisect_left(track.buckets, incident.since)
-    stop = bisect_right(track.buckets, incident.until) if incident.until else end
+    end = len(forecast.buckets)
+    start = bisect_left(forecast.buckets, incident.since)
+    stop = bisect_right(forecast.buckets, incident.until) if incident.until else end
     if incident.variant not in ("drop", "spike"):
         return Span(incident.variant, start, stop)
     ratio = incident.actual / max(1, incident.expected)
     fit = [
         (ratio - 1) * (count - mean * (1 + ratio) / 2)
-        for count, mean in zip(track.counts, track.expected, strict=True)
+        for count, mean in zip(forecast.counts, forecast.expected, strict=True)
     ]
     total = [0.0, *accumulate(fit)]
     start = min(range(start + 23, max(0, start - 24), -1), key=total.__getitem__)
@@ -165,15 +163,17 @@ def _sharpen(track: Track, incident: Incident) -> Span:
     return Span(incident.variant, start, stop)
 
 
-def _odd_runs(track: Track, testable: Sequence[bool]) -> Iterator[Span]:
-    scores = [track.z(index) if ok else None for index, ok in enumerate(testable)]
+def _odd_runs(forecast: Forecast, testable: Sequence[bool]) -> Iterator[Span]:
+    scores = [forecast.z(index) if ok else None for index, ok in enumerate(testable)]
     for sign, least in ((-1, EXCUSED_LOSS), (1, DAY_GAIN)):
         flags = [
-            sign * z > HOUR_Z if z is not None else False if track.expected[index] else None
+            sign * z > HOUR_Z if z is not None else False if forecast.expected[index] else None
             for index, z in enumerate(scores)
         ]
         for run in runs(flags):
-            actual, expected = (sum(row[i] for i in run) for row in (track.counts, track.expected))
+            actual, expected = (
+                sum(row[i] for i in run) for row in (forecast.counts, forecast.expected)
+            )
             z = sum(scores[index] or 0 for index in run) / len(run) ** 0.5
             late = sign < 0 and run.start == len(scores) - 1
             if abs(z) > RUN_Z and sign * (actual / expected - 1) > least and not late:
@@ -189,7 +189,7 @@ def _explained(incident: Incident, finer: Sequence[Incident], now: datetime) -> 
         and incident.since <= (other.until or now)
         and (other.variant == "spike") == (incident.variant == "spike")
     )
-    return rows > incident.rows / 2
+    return rows > EXPLAINED * incident.rows
 
 
 def _in_hours(daily: Verdict) -> Verdict:

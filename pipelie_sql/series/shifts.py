@@ -1,4 +1,4 @@
-"""Steps and ramps in a level that wanders.
+"""Steps and ramps in a level that is on a random walk.
 
 An EWMA whose weight suits each day's noise (a Kalman filter) forecasts the level. A backward,
 discounted CUSUM of its errors then gives the likelihood ratio of a step on each day. Any other
@@ -9,13 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
-NOTABLE = 3.0  # standard deviations
+NOTABLE = 3.0  # standard deviations; a weaker shift is under every limit for an incident
+WORTH_TRYING = 1.5  # for a day to be tried as the start of a step, which saves most of the time
 SURGE = 6.0  # for both edges of a long rise, whose end is then no drop
 END_COST = 3.0  # of z squared, for the freedom to choose an end
 RAMP_COST = 2.0  # so that a step wins a near tie
-BRIEF_RISE, BRIEF_FALL = 7, 14  # days
-SHORTEST_RAMP = 7
-MOST_SHIFTS = 16
+BRIEF_RISE, BRIEF_FALL = 7, 14  # days; the edges of a longer step must each stand out, and match
+LEAST_MATCH, MOST_MATCH = 0.7, 1.4  # the ratio of two edges that match
+OUTLIER_DAYS = 2  # so short a step is no level, and is hidden from the rest of the search
+SHORTEST_RAMP = 7  # days; a shorter one cannot be told from a step
+MOST_SHIFTS = 16  # bounds the time that a very unsteady series takes
 
 
 @dataclass(frozen=True)
@@ -30,25 +33,25 @@ class LevelShift:
         return self.size * ((day - self.start + 1) / (self.stop - self.start) if self.ramp else 1)
 
 
-def find_shifts(values: Sequence[float], noise: Sequence[float], wander: float) -> list[LevelShift]:
-    """Strongest first, each taken out before the next is sought. Infinite noise hides a day."""
+def find_shifts(values: Sequence[float], noise: Sequence[float], walk: float) -> list[LevelShift]:
+    """The shifts, each taken out before a weaker one is sought. Infinite noise hides a day."""
     values, noise = list(values), list(noise)
     shifts: list[LevelShift] = []
     while len(shifts) < MOST_SHIFTS:
-        chart = ControlChart(values, noise, wander)
+        chart = ControlChart(values, noise, walk)
         shift = max(chart.candidates(), key=chart.merit, default=None)
         if shift is None:
             break
         shifts.append(shift)
         for day in range(shift.start, shift.stop):
             values[day] -= shift.effect(day)
-            if shift.stop - shift.start <= 2:
+            if shift.stop - shift.start <= OUTLIER_DAYS:
                 noise[day] = inf
     return shifts
 
 
 class ControlChart:
-    def __init__(self, values: Sequence[float], noise: Sequence[float], wander: float) -> None:
+    def __init__(self, values: Sequence[float], noise: Sequence[float], walk: float) -> None:
         self.end = len(values)
         self.seen = [day for day, variance in enumerate(noise) if variance < inf]
         level, doubt = values[self.seen[0]] if self.seen else 0.0, 100.0
@@ -61,7 +64,7 @@ class ControlChart:
             weights.append(weight)
             self.memory.append(1 - gain)
             level += gain * (value - level)
-            doubt = doubt * (1 - gain) + wander
+            doubt = doubt * (1 - gain) + walk
         self.cusum = [0.0] * (self.end + 1)
         self.variance = [0.0] * (self.end + 1)
         for day in reversed(range(self.end)):
@@ -75,7 +78,7 @@ class ControlChart:
     def candidates(self) -> Iterator[LevelShift]:
         edges = {day: self.cusum[day] / self.variance[day] ** 0.5 for day in self.seen[1:]}
         for start, z in edges.items():
-            if abs(z) > 1.5:
+            if abs(z) > WORTH_TRYING:
                 yield from self._steps(start, z)
         for stop in [*(day for day, z in edges.items() if z > NOTABLE), self.end]:
             yield from self._ramps(stop)
@@ -95,12 +98,12 @@ class ControlChart:
                 yield LevelShift(start, stop, False, score / weight, score / weight**0.5)
 
     def _undoes(self, start: int, stop: int) -> bool:
-        """Distant edges must match, or any step would pass for the end of an earlier one."""
+        """Whether two edges match. Otherwise any step would pass for the end of an earlier one."""
         least = SURGE if self.cusum[start] > 0 else NOTABLE
         if min(self.cusum[day] ** 2 / self.variance[day] for day in (start, stop)) < least**2:
             return False
         first, second = (self.cusum[day] / self.variance[day] for day in (start, stop))
-        return 0.7 < -first / second < 1.4
+        return LEAST_MATCH < -first / second < MOST_MATCH
 
     def _ramps(self, stop: int) -> Iterator[LevelShift]:
         """Falling ramps: a step on each day, all undone at `stop`."""

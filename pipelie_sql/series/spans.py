@@ -8,9 +8,8 @@ from math import sqrt
 
 from .verdict import Incident, Signals, Variant
 
-LARGE = 0.25  # share of the expected rows
-EWMA_WEIGHT = 0.3
-CUSUM_SLACK = 0.5
+LARGE = 0.25  # share of the expected rows from which any total built on them is plainly wrong
+EWMA_WEIGHT, CUSUM_SLACK = 0.3, 0.5  # the textbook settings; they shape only the `Signals`
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,12 @@ def runs(flags: Sequence[bool | None]) -> Iterator[range]:
 
 
 def z_score(actual: float, expected: float, noise: float) -> float:
-    """On the root scale, where small counts are not skewed. `noise` is a relative variance."""
+    """The z-score on the root scale, which unskews small counts. `noise` is relative variance."""
     return 2 * (sqrt(actual / expected) - 1) / sqrt(noise) if expected else 0.0
 
 
 @dataclass(frozen=True)
-class Track:
+class Forecast:
     """A series beside what was expected of it."""
 
     buckets: Sequence[date]
@@ -63,14 +62,14 @@ class Track:
             expected = actual + sum(max(0, self.expected[index] - span.ceiling) for index in hits)
         # A leak ends twice as deep as its average.
         depth = abs(expected - actual) * (2 if span.variant == "leak" else 1)
-        unsettled = span.start == len(self.counts) - 1  # its rows may only be late
+        may_be_late = span.start == len(self.counts) - 1
         return Incident(
             variant=span.variant,
             since=self.buckets[span.start],
             until=self.buckets[span.stop - 1] if span.stop < len(self.counts) else None,
             actual=actual,
             expected=round(expected),
-            large=depth >= LARGE * expected and not (unsettled and actual < expected),
+            large=depth >= LARGE * expected and not (may_be_late and actual < expected),
             signals=self._signals(span),
             ceiling=span.ceiling,
         )

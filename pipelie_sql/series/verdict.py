@@ -1,4 +1,4 @@
-"""What is said of a series. A bucket is a local `date`, or a naive local `datetime` for an hour."""
+"""The result for a series. A bucket is a local `date`, or a naive local `datetime` of an hour."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -48,7 +48,7 @@ class Staleness:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`unjudged` says why volume got no verdict; such a feed may still be stale."""
+    """What a series shows. `unjudged` says why its volume was not judged; it may still be stale."""
 
     incidents: tuple[Incident, ...] = ()
     lulls: tuple[Incident, ...] = ()  # losses that a holiday may explain, always in days
