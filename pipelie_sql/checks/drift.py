@@ -12,12 +12,18 @@ from pipelie_sql.measures.base import SHARED_BY_ROWS, Scope
 from pipelie_sql.measures.numbers import Numbers, NumberSurvey
 from pipelie_sql.measures.profile import ColumnProfile, profile_column
 from pipelie_sql.measures.text import Text, TextSurvey, without_names
-from pipelie_sql.series.statistics import (
-    homogeneity_p,
-    kolmogorov_smirnov_p,
-    proportions_z,
-    total_variation,
+from pipelie_sql.series.comparison import (
+    CHANCE,
+    CHANGE_OF_UNIT,
+    DRIFT_MIX,
+    DRIFT_NULLS,
+    Mix,
+    Share,
+    compare_mixes,
+    has_risen,
+    has_scaled,
 )
+from pipelie_sql.series.statistics import kolmogorov_smirnov_p
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
@@ -30,9 +36,9 @@ check = Check(
     traits=Trait.BY_REFERENCE,
 )
 
-SURE = 4.5  # standard errors
-SIGNIFICANCE = 1e-5
-LARGE = 0.2  # of the rows have moved
+ROW_FACTOR, FEWEST_ROWS = 2, 10  # as a load that ran twice; a tiny table doubles by nature
+FEWEST_SIZES = 3  # quantiles other than zero, so that their median is no single outlier
+CROSSED = 0.2  # of the values; fewer may be refunds or corrections
 SPREAD_SLACK = 1.2  # today's spread, and with it the rounding, may be a little wider
 _IF_MEANT = "If the change is meant, take a new --snapshot."
 
@@ -148,7 +154,9 @@ def table_shape(subject: Subject) -> Steps:
     for name in added:
         yield COLUMN_ADDED.found(name, "The column is new since the profile.")
     fewer, more = sorted((before.rows, subject.rows))
-    if before.where == subject.options.where and more >= max(2 * fewer, fewer + 10):
+    if before.where == subject.options.where and more >= max(
+        ROW_FACTOR * fewer, fewer + FEWEST_ROWS
+    ):
         message = f"The table went from {before.rows:,} to {subject.rows:,} rows."
         yield ROW_COUNT.found(None, message, before=before.rows, after=subject.rows)
 
@@ -203,16 +211,15 @@ def _nulls(
     subject: Subject, column: Column, old: ColumnProfile, new: ColumnProfile
 ) -> Finding | None:
     assert subject.before
-    is_large = new.nulls >= old.nulls + 0.1 or new.nulls >= max(3 * old.nulls, 0.001)
-    is_sure = proportions_z(old.nulls, subject.before.rows, new.nulls, subject.rows) >= SURE
-    is_emptied = new.nulls == 1 and old.nulls < 1
-    if not (is_sure and (is_large or is_emptied)):
+    if not has_risen(
+        Share(old.nulls, subject.before.rows), Share(new.nulls, subject.rows), DRIFT_NULLS
+    ):
         return None
     return NULLS_ROSE.found(
         column,
         f"NULLs rose from {percent(old.nulls)} to {percent(new.nulls)}.",
         sql.is_null(column.ref),
-        severity=Severity.CRITICAL if is_emptied else None,
+        severity=Severity.CRITICAL if new.nulls == 1 else None,
         before=round(old.nulls, 4),
         after=round(new.nulls, 4),
     )
@@ -224,7 +231,7 @@ def _became_constant(old: ColumnProfile, new: ColumnProfile) -> bool:
     values = list(old.quantiles.values())
     most_common = max(map(values.count, values)) / len(values) if values else 0.5
     shares = (old.labels or old.unnamed).values()
-    return bool(max(shares, default=most_common) ** new.sample < SIGNIFICANCE)
+    return bool(max(shares, default=most_common) ** new.sample < CHANCE)
 
 
 def _numbers(
@@ -234,24 +241,24 @@ def _numbers(
         _distance(share, value, _blur(value, old, is_private), numbers)
         for share, value in old.quantiles.items()
     )
-    if kolmogorov_smirnov_p(distance, old.sample, new.sample) >= SIGNIFICANCE:
+    if kolmogorov_smirnov_p(distance, old.sample, new.sample) >= CHANCE:
         return None
     before, after = _median(old, is_private), _median(new, is_private)
     moved = f"The median went from about {number(before)} to {number(after)}"
     sizes = [[abs(value) for value in p.quantiles.values() if value] for p in (old, new)]
     factor = median(sizes[1]) / median(sizes[0]) if all(sizes) else 1.0
-    if not 1 / 8 < factor < 8 and min(map(len, sizes)) >= 3:
+    if has_scaled(1, factor, CHANGE_OF_UNIT) and min(map(len, sizes)) >= FEWEST_SIZES:
         message = (
             f"{moved}: values are about {number(float(f'{factor:.2g}'))} times what they were."
         )
         return SCALE_SHIFT.found(column, message, column.is_filled, before=before, after=after)
     for side, template in ((1, ":x < 0"), (-1, ":x > 0")):
         was_one_sided = all(side * v >= 0 for v in old.quantiles.values()) and side * before > 0
-        if was_one_sided and side * new.quantiles[0.2 if side > 0 else 0.8] < 0:
+        if was_one_sided and side * new.quantiles[CROSSED if side > 0 else 1 - CROSSED] < 0:
             at_fault = sql.expression(template, x=column.number)
             message = f"Values have crossed zero. {moved}."
             return SIGN_CHANGE.found(column, message, at_fault, before=before, after=after)
-    if distance < LARGE:
+    if distance < DRIFT_MIX.points:
         return None
     message = f"The distribution has moved. {moved}."
     return DISTRIBUTION.found(
@@ -268,7 +275,7 @@ def _blur(value: float, profile: ColumnProfile, is_private: bool) -> float:
 
 
 def _median(profile: ColumnProfile, is_private: bool) -> float:
-    """Rounded, since an older profile holds one row's exact value."""
+    """The median, rounded, since an older profile holds one row's exact value."""
     value = profile.quantiles[0.5]
     step = _blur(value, profile, is_private)
     return rounding.cleaned(round(value / step) * step) if step else value
@@ -298,8 +305,8 @@ def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Ite
             for label, share in old.labels.items()
             if label in counts or len(label) not in kept_in
         }
-    lost = [k for k, share in shares.items() if k not in counts and share * text.filled >= 15]
-    new = [k for k, n in counts.items() if k not in shares and n / text.filled * old.sample >= 15]
+    today = Mix({label: n / text.filled for label, n in counts.items()}, text.filled)
+    lost, new, moved = compare_mixes(Mix(shares, old.sample), today, DRIFT_MIX)
     new = [label for label in new if counts[label] >= SHARED_BY_ROWS]
     if lost and has_every_label:
         is_harmless = {k: privacy.may_repeat(k, column, scope) for k in shares}
@@ -316,10 +323,7 @@ def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Ite
         yield CATEGORIES_NEW.found(
             column, f"Now holds {_told(new, new)}.", at_fault, labels=new[:20]
         )
-    before = {label: share * old.sample for label, share in shares.items()}
-    after = {label: counts.get(label, 0) for label in before}
-    moved = total_variation(before, after) if before else 0
-    if not (lost or new) and moved >= LARGE and homogeneity_p(before, after) < SIGNIFICANCE:
+    if moved and not (lost or new):
         message = f"The mix of labels has moved by {percent(moved)} of the rows."
         yield DISTRIBUTION.found(column, message, distance=round(moved, 3))
 

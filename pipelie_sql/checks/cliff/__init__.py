@@ -12,7 +12,8 @@ from pipelie_sql.measures.base import Asking, Measure
 from pipelie_sql.measures.clock import Clock
 from pipelie_sql.measures.days import DaySurvey
 from pipelie_sql.measures.text import TextSurvey
-from pipelie_sql.series.steps import DayValue, Step, find_step
+from pipelie_sql.series.comparison import CLIFF_HOLLOW, CLIFF_NULLS, LevelPolicy, has_scaled
+from pipelie_sql.series.steps import NEXT_DAYS, DayValue, Step, find_rise, find_step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
@@ -26,7 +27,8 @@ from .variants import HOLLOW_ROWS, NULLS, check
 
 __all__ = ["check"]
 
-LEAST_NULLS = 0.08
+MOST_ROWS = 0.5  # are hollow: the table no longer serves its readers
+_ABOUT_AS_MUCH = LevelPolicy(2)  # a renamed field may be filled more often, or less, than before
 _SURVEYED = {*NUMBERS, Kind.TEXT, Kind.BOOLEAN, Kind.UUID}
 
 
@@ -49,7 +51,9 @@ def cliffs(subject: Subject) -> Steps:
         if column.kind is Kind.TEXT and (yield from TextSurvey(column)).is_private:
             survey = survey._replace(labels={})  # all its values say more than the ten followed
         # One change shows in several figures of a column: the first to tell of it stands.
+        # A few more NULLs explain no other change.
         told = [cliff.step for cliff in found if cliff.finding.column == column.name]
+        told = [step for step in told if step.size >= CLIFF_NULLS.points]
         told += replacements.get(column, [])
         is_time = subject.table.as_typed(column).kind in TIMES
         for cliff in value_cliffs(column, survey, subject.is_identifier(column), is_time):
@@ -57,13 +61,13 @@ def cliffs(subject: Subject) -> Steps:
                 told.append(cliff.step)
                 found.append(cliff)
     pending = (yield from days_pending(subject, timeline)) if found else 0
-    for finding, step, readings, title, scale in found:
+    for finding, step, daily, title, scale in found:
         excuse_backlog(finding, step, timeline, pending)
-        yield dated(finding, step, readings, subject, timeline, title, scale)
+        yield dated(finding, step, daily, subject, timeline, title, scale)
 
 
 def _surveyed(subject: Subject, clock: Clock) -> list[Column]:
-    """A load's own details, such as its file, change with every load."""
+    """The columns whose values are followed by day. A load's own details change with each."""
     return [
         column
         for column in subject.table.of_kind(*_SURVEYED)
@@ -112,13 +116,13 @@ def _emptied(
         nulls[column] = [DayValue(day, 1 - filled[day] / n, n) for day, n in rows.items() if n]
 
     replacements: dict[Column, list[Step]] = {}
-    for column, readings in nulls.items():
-        if not (step := find_step(readings, LEAST_NULLS, [1])):
+    for column, daily in nulls.items():
+        if not (step := find_rise(daily, CLIFF_NULLS)):
             continue
-        heir = _replacement(column, step, nulls)
+        successor = _replacement(column, step, nulls)
         message = (
             f"{column.name} went from {percent(step.before)} to {percent(step.during)} NULL on "
-            f"{step.since}{f', the day that {heir.name} filled' if heir else ''}."
+            f"{step.since}{f', the day that {successor.name} filled' if successor else ''}."
         )
         finding = NULLS.found(
             column,
@@ -126,18 +130,18 @@ def _emptied(
             sql.is_null(column.ref),
             severity=has_emptied(step),
         )
-        if heir:
-            finding.evidence["replaced_by"] = heir.name
-            finding.fix = f"Map {heir.name} to {column.name}, then reload from {step.since}."
-            replacements.setdefault(heir, []).append(step)
-        found.append(Cliff(finding, step, readings, f"Share of NULLs in {column.name}"))
+        if successor:
+            finding.evidence["replaced_by"] = successor.name
+            finding.fix = f"Map {successor.name} to {column.name}, then reload from {step.since}."
+            replacements.setdefault(successor, []).append(step)
+        found.append(Cliff(finding, step, daily, f"Share of NULLs in {column.name}"))
     # Once a rename is undone, the column that stood in empties again.
     undone = {(c.name, s.until) for c, steps in replacements.items() for s in steps if s.until}
     return [
         cliff
         for cliff in found
         if not any(
-            name == cliff.finding.column and 0 <= (cliff.step.since - until).days <= 3
+            name == cliff.finding.column and 0 <= (cliff.step.since - until).days <= NEXT_DAYS
             for name, until in undone
         )
     ], replacements
@@ -146,15 +150,15 @@ def _emptied(
 def _hollow_rows(
     is_hollow: Expr, hollow: Mapping[date, int], totals: Mapping[date, int]
 ) -> Iterator[Cliff]:
-    readings = [DayValue(day, hollow[day] / rows, rows) for day, rows in totals.items()]
-    if step := find_step(readings, 0.02, [1]):
+    daily = [DayValue(day, hollow[day] / rows, rows) for day, rows in totals.items()]
+    if step := find_rise(daily, CLIFF_HOLLOW):
         message = (
             f"Rows with nothing but a key and a time went from {percent(step.before)} to "
             f"{percent(step.during)} of all rows on {step.since}.{ending(step, percent)}"
         )
-        severity = Severity.CRITICAL if step.until is None and step.during >= 0.5 else None
+        severity = Severity.CRITICAL if step.until is None and step.during >= MOST_ROWS else None
         finding = HOLLOW_ROWS.found(None, message, is_hollow, severity=severity)
-        yield Cliff(finding, step, readings, "Share of hollow rows")
+        yield Cliff(finding, step, daily, "Share of hollow rows")
 
 
 def _replacement(
@@ -163,14 +167,14 @@ def _replacement(
     """The column that filled by about as much on the same day; the most alike, if several did."""
     from difflib import SequenceMatcher
 
-    def fills(readings: list[DayValue]) -> bool:
-        if not readings or not 0.5 < -step.measured_on(readings).size / step.size < 2:
+    def fills(daily: list[DayValue]) -> bool:
+        if not daily or has_scaled(step.size, -step.measured_on(daily).size, _ABOUT_AS_MUCH):
             return False
-        fall = find_step(readings, LEAST_NULLS, [-1])
+        fall = find_step(daily, CLIFF_NULLS.points, [-1])
         return fall is not None and abs((fall.since - step.since).days) <= 1
 
     def likeness(other: Column) -> tuple[bool, float]:
         return other.kind is column.kind, SequenceMatcher(None, other.name, column.name).ratio()
 
-    heirs = (other for other, readings in nulls.items() if fills(readings))
-    return max(heirs, key=likeness, default=None)
+    successors = (other for other, daily in nulls.items() if fills(daily))
+    return max(successors, key=likeness, default=None)

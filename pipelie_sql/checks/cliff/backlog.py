@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import roles
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.clock import Clock
@@ -20,6 +21,10 @@ from ..shared.time_column import Role, Timeline, role_of
 
 _STAGE = roles.vocabulary("status state stage phase")
 STAGE_DAYS = 4  # for which new rows may well be at an early stage
+SHORTEST_DELAY = 0.25  # days; a quicker step is done by the time that a day is judged
+UNFINISHED = 0.7  # of its best day's share is filled on the last day, at most
+BEST_OF_DAYS = 60  # long enough for the slowest rows to be completed
+SURGE, LULL = 1.4, 0.6  # times the rows of a week before; ordinary weeks differ by less
 
 
 def delays(subject: Subject, clock: Clock) -> dict[Column, aggregates.Aggregate]:
@@ -44,18 +49,20 @@ def days_pending(subject: Subject, timeline: Timeline) -> Asking[float]:
     clock, longest = timeline.clock, 0.0
     for column, delay in delays(subject, clock).items():
         mean, filled = yield [delay, aggregates.filled(column, clock.by_day)]
-        shares = [clock.dated(filled)[day] / timeline.rows[day] for day in timeline.days[-60:]]
-        if mean and mean >= 0.25 and shares[-1] < 0.7 * max(shares):
+        shares = [
+            clock.dated(filled)[day] / timeline.rows[day] for day in timeline.days[-BEST_OF_DAYS:]
+        ]
+        if mean and mean >= SHORTEST_DELAY and shares[-1] < UNFINISHED * max(shares):
             longest = max(longest, 2 * mean + 1)
     return longest
 
 
 def excuse_backlog(finding: Finding, step: Step, timeline: Timeline, pending: float) -> None:
     """Say so, and lower the severity, if the step looks like a backlog."""
-    is_mix = finding.code in ("cliff/category", "cliff/distinct")
+    is_mix = finding.has(Trait.OF_MIX)
     if is_mix and roles.suggests(finding.column or "", _STAGE):
         pending = max(pending, STAGE_DAYS)
-    is_unfinished = is_mix or finding.code in ("cliff/nulls", "cliff/empty")
+    is_unfinished = is_mix or (finding.has(Trait.EMPTIES) and finding.column is not None)
     is_recent = step.until is None and (timeline.today - step.since).days <= pending
     if is_unfinished and is_recent and "replaced_by" not in finding.evidence:
         why = "only the newest rows differ, and they have not had the usual time to be completed"
@@ -76,5 +83,5 @@ def _is_catching_up(step: Step, rows: Mapping[date, int]) -> bool:
         )
         return now / then if then else 1.0
 
-    is_surge = step.days <= 7 and against_week_before(step.since, step.days) > 1.4
-    return is_surge and any(against_week_before(step.since - n * DAY, n) < 0.6 for n in (1, 2, 3))
+    is_surge = step.days <= 7 and against_week_before(step.since, step.days) > SURGE
+    return is_surge and any(against_week_before(step.since - n * DAY, n) < LULL for n in (1, 2, 3))

@@ -26,7 +26,9 @@ NULLS = check.variant(
     "nulls",
     Severity.WARNING,
     meaning="The share of NULLs jumped. A column that filled on the same day is named." + _EMPTIED,
-    method="Exact counts per day. " + _STEP.format("8 points"),
+    method="Exact counts per day. "
+    + _STEP.format("8 points")
+    + " A smaller one counts if it triples the share, to 4% or more, for three days.",
     fix=f"Look for a renamed source field or a join that stopped matching. {_RELOAD}",
     explained_by=("duplicate_rows/key_null",),
     retells=("drift/nulls_rose",),

@@ -25,7 +25,7 @@ def ending(step: Step, shown: Callable[[float], str]) -> str:
 def dated(
     finding: Finding,
     step: Step,
-    readings: Sequence[DayValue],
+    daily: Sequence[DayValue],
     subject: Subject,
     timeline: Timeline,
     title: str,
@@ -40,7 +40,7 @@ def dated(
     if step.recovery:
         finding.evidence["recovery"] = step.recovery
 
-    eve = max((r.day for r in readings if r.day < step.since), default=step.since - DAY)
+    eve = max((r.day for r in daily if r.day < step.since), default=step.since - DAY)
     sides = []
     for side in (clock.during(eve, eve), finding.at_fault):
         row = table.stored(table.columns, side).from_(table.shown_relation or table.relation)
@@ -49,7 +49,7 @@ def dated(
         sides.append(exp.Subquery(this=row.limit(1)))
     finding.evidence["both_sides_sql"] = table.dialect.render(sql.union_all(sides))
 
-    actual = {reading.day: real(reading.value) for reading in readings}
+    actual = {point.day: real(point.value) for point in daily}
     expected = dict.fromkeys(actual, real(step.before))
     subject.exhibits.charts[finding.fingerprint] = chart(title, actual, expected, scale is None)
     return finding

@@ -5,7 +5,7 @@ The audit's surveys propose each rule, and an exact count over all rows confirms
 
 import re
 from collections.abc import Sequence
-from math import ceil, floor, log10, sqrt
+from math import ceil, floor, log10
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from pipelie_sql.measures.base import SHARED_BY_ROWS, Asking, Scope
 from pipelie_sql.measures.numbers import NumberSurvey, span
 from pipelie_sql.measures.privacy import unknown_names
 from pipelie_sql.measures.text import LONG, WORDS, Text, TextSurvey
+from pipelie_sql.series.comparison import Share, upper_limit
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind, Table
@@ -30,7 +31,11 @@ from .checks.json_keys import MOST_KEYS, common_keys, has_other_keys, holds, key
 from .checks.logical_types import types_of
 
 FEWEST_ROWS = 30  # under this, that something has not happened says little
-MOST_LABELS = 20
+MOST_LABELS = 20  # a longer list is likely to grow
+RARE_LABEL = 0.005  # of the rows; beside one so rare, there may be others not yet seen
+LONG_TAIL = 10  # times the 95th percentile; the next record may then be far higher still
+YEARS, LEAST_DATE = (1900, 2100), 1e7  # whole numbers that are years, or dates such as 20260301
+BOUNDED_SIZES = (1e-9, 1e12)  # beyond these, a bound is rounding noise or would never bind
 _JSON_TYPES = ("string", "number", "boolean", "object", "array")
 HEADROOM = 5  # times today's largest magnitude
 _SIGNED = (
@@ -135,14 +140,13 @@ def _json_keys(subject: Subject, column: Column, filled: int) -> Asking[Entry]:
 
 
 def _moves_on(subject: Subject, column: Column) -> bool:
-    """Ids, times and a loader's marks take new values by nature."""
+    """Whether it takes new values by nature, as ids, times and a loader's marks do."""
     name = column.name
     return subject.is_identifier(column) or roles.names_time(name) or roles.is_load_detail(name)
 
 
 def _null_limit(nulls: int, rows: int) -> list[Entry]:
-    share = nulls / rows
-    limit = 5 * ceil(20 * (share + 0.1 + min(share, 1 - share) / 2 + 5 * sqrt(share / rows)))
+    limit = 5 * ceil(20 * upper_limit(Share(nulls / rows, rows)))  # in steps of 5 percent
     if not nulls or limit >= 100:
         return []
     return [{"metric": "nullValues", "mustBeLessThan": limit, "unit": "percent"}]
@@ -168,15 +172,15 @@ def _text_rules(subject: Subject, column: Column) -> Asking[tuple[Entry, list[En
 
 
 def _closed_set(subject: Subject, column: Column, text: Text) -> list[str]:
-    """A set is taken as closed when even its rarest label is common: none is likely unseen."""
+    """The labels, if even the rarest is so common that no other is likely to be unseen."""
     counts = text.values | text.placeholders
     if not (text.is_category and 2 <= text.distinct == len(counts) <= MOST_LABELS):
         return []
     is_open = _moves_on(subject, column) or column.name in subject.filtered
     if is_open or shapes.temporal_formats(text.shapes) or text.share("number") > 0.5:
         return []
-    is_settled = min(counts.values()) >= max(2 * SHARED_BY_ROWS, text.filled / 200)
-    return sorted(counts) if is_settled else []
+    is_closed = min(counts.values()) >= max(2 * SHARED_BY_ROWS, RARE_LABEL * text.filled)
+    return sorted(counts) if is_closed else []
 
 
 def _pattern(column: Column, text: Text) -> str | None:
@@ -202,15 +206,17 @@ def _range(column: Column) -> Asking[Entry]:
     if not ends or numbers.distinct < 2:
         return {}
     is_counter = numbers.is_whole and numbers.top == 1
-    is_calendar = numbers.is_whole and (1900 <= ends.low <= ends.high <= 2100 or ends.low > 1e7)
+    is_calendar = numbers.is_whole and (
+        YEARS[0] <= ends.low <= ends.high <= YEARS[1] or ends.low > LEAST_DATE
+    )
     if is_counter or is_calendar:
         return {}
     largest = max(-ends.low, ends.high)
-    has_long_tail = largest > 10 * max(-numbers.quantile(0.05), numbers.quantile(0.95))
+    has_long_tail = largest > LONG_TAIL * max(-numbers.quantile(0.05), numbers.quantile(0.95))
     bounds = {}
     if ends.low >= 0 and not roles.suggests(column.name, _SIGNED):
         bounds["minimum"] = 0.0
-    if not has_long_tail and 1e-9 < largest < 1e12:
+    if not has_long_tail and BOUNDED_SIZES[0] < largest < BOUNDED_SIZES[1]:
         bounds.setdefault("minimum", -_round_up(HEADROOM * largest))
         bounds["maximum"] = _round_up(HEADROOM * largest)
     if not bounds:
@@ -221,6 +227,6 @@ def _range(column: Column) -> Asking[Entry]:
 
 
 def _round_up(value: float) -> float:
-    """To the next 1, 2 or 5 times a power of ten."""
+    """The next 1, 2 or 5 times a power of ten."""
     power = floor(log10(value))
     return next(r for step in (1, 2, 5, 10) if (r := float(f"{step}e{power}")) >= value)

@@ -1,22 +1,23 @@
-"""What a table is compared with. Only what was sound, or was accepted, becomes the reference."""
+"""The profile and match rates that a sweep compares a table with: sound or accepted ones only."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from pipelie_sql.checks.drift import ROW_COUNT
 from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql.state.profiles import profile_from_dict, profile_to_dict
 
 from .summary import Json
 
-# A norm that followed each sound run would follow a slow slide too.
-HELD_DAYS = 14
+HELD_DAYS = 14  # a reference that followed every sound run would follow a slow slide too
+OUTGROWN = 2  # times the rows behind the stored figures, which are then the poorer estimate
 
 
 def is_relative(finding: Finding) -> bool:
     """Whether it says only that the table differs from its reference."""
-    return finding.check == "drift" or finding.code == "join/match_rate_fell"
+    return finding.has(Trait.BY_REFERENCE)
 
 
 @dataclass
@@ -40,18 +41,18 @@ class Reference:
         before = self.profile or replace(now, columns={})
         alarms = [finding for finding in findings if finding.severity is not Severity.INFO]
         doubted = {
-            f.column for f in alarms if is_relative(f) or (f.check == "cliff" and not f.until)
+            f.column for f in alarms if is_relative(f) or (f.has(Trait.STEP) and not f.until)
         }
         columns = {name: old for name, old in before.columns.items() if name in doubted}
         for name, new in now.columns.items():
             old = before.columns.get(name)
-            is_outgrown = old is None or not before.rows or new.sample > 2 * old.sample
+            is_outgrown = old is None or not before.rows or new.sample > OUTGROWN * old.sample
             if name not in columns and (is_outgrown or self._is_due(name, today)):
                 columns[name], self.renewed[name] = new, today.isoformat()
             elif old is not None and name not in columns:
                 # Fewer NULLs and a later time are no slide, and so are taken at once.
                 columns[name] = replace(old, nulls=min(old.nulls, new.nulls), latest=new.latest)
-        is_miscounted = not now.rows or any(f.code == ROW_COUNT.code for f in alarms)
+        is_miscounted = not now.rows or any(f.is_a(ROW_COUNT) for f in alarms)
         if not now.rows:
             columns = {**columns, **before.columns}
         rows = before.rows if is_miscounted else now.rows
