@@ -49,7 +49,7 @@ def surely_rose(before: float, before_rows: int, after: float, rows: int) -> boo
     usual = (before * before_rows + 1) / (before_rows + 2)
     sides = ((after, usual), (1 - after, 1 - usual))
     surprise = rows * sum(seen * log(seen / due) for seen, due in sides if seen > 0)
-    return after > usual and surprise >= -log(drift.SIGNIFICANCE)
+    return after > usual and surprise >= -log(drift.CHANCE)
 
 
 def emptied_check(before: Figures | None, shares: dict[str, float]) -> Check:

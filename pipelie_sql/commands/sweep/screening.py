@@ -7,7 +7,6 @@ from math import isfinite
 from sqlglot import exp
 
 from pipelie_sql.checks.base import Subject
-from pipelie_sql.checks.cliff import LEAST_NULLS
 from pipelie_sql.checks.duplicate_rows import BLOCK, fresh_columns, witness
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import roles
@@ -18,6 +17,7 @@ from pipelie_sql.measures.base import SHARED_BY_ROWS, Query, nested
 from pipelie_sql.measures.numbers import NumberSurvey, extremes, reach
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql.measures.text import TextSurvey
+from pipelie_sql.series.comparison import PARTITION_NULLS
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.stamps import digest
@@ -89,7 +89,7 @@ def signs(
             yield f"{old.fingerprint} may have ended"
     assert part.profile
     for name, column in part.profile.columns.items():
-        if column.nulls > profile.columns[name].nulls + LEAST_NULLS / 2:
+        if column.nulls > profile.columns[name].nulls + PARTITION_NULLS.points:
             yield f"{name} has more NULLs in the changed parts"
     for name, new in looks(part).items():
         if _looks_different(before.get(name), new, name in clocks):
