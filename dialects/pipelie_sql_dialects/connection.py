@@ -1,4 +1,4 @@
-"""What every warehouse connection does: describe tables and run read-only statements."""
+"""What every warehouse connection does: describe tables, tell what changed, and run SELECTs."""
 
 import time
 from abc import abstractmethod
@@ -172,6 +172,9 @@ class Connection(Complete):
             return None
         return self.limits.seconds - (time.monotonic() - self._started)
 
+    def is_out_of_time(self) -> bool:
+        return (left := self.seconds_left()) is not None and left <= 0
+
     def out_of_time(self) -> LimitReached:
         return LimitReached(f"stopped after {self.limits.seconds:g} s; raise --timeout")
 
@@ -194,8 +197,7 @@ class Connection(Complete):
 
     def run(self, statements: Sequence[str]) -> list[Rows | StatementError]:
         """Run statements side by side. Ctrl-C and the timeout cancel them on the server."""
-        left = self.seconds_left()
-        if left is not None and left <= 0:
+        if self.is_out_of_time():
             raise self.out_of_time()
         self.cost.statements += len(statements)
         with ThreadPoolExecutor(len(statements)) as pool:
@@ -203,7 +205,7 @@ class Connection(Complete):
             try:
                 for lane, statement in enumerate(statements):
                     jobs.append(pool.submit(self._attempt, statement, lane))
-                if wait(jobs, timeout=left).not_done:
+                if wait(jobs, timeout=self.seconds_left()).not_done:
                     raise self.out_of_time()
             finally:
                 while not all(job.done() for job in jobs):  # again, if it had not yet begun

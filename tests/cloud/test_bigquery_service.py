@@ -12,7 +12,7 @@ from google.auth.credentials import AnonymousCredentials
 
 from pipelie_sql_dialects.bigquery import connection as bigquery
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
+from pipelie_sql_dialects.errors import Busy, LimitReached, PipelieError, StatementError
 from pipelie_sql_dialects.names import TableName, parse_name
 from pipelie_sql_dialects.registry import connect
 
@@ -147,6 +147,21 @@ def test_passing_errors_are_retried(service, connection):
     service.job_errors = [{"reason": "jobBackendError", "message": "Try again."}]
     assert connection.run(QUERY) == [[(0,), (1,), (2,)]]
     assert len(service.jobs) == 2
+
+
+@pytest.mark.parametrize(
+    ("reason", "message", "is_busy"),
+    [
+        ("jobRateLimitExceeded", "Slow down.", True),
+        ("quotaExceeded", "Too many queries can be queued per project.", True),
+        ("quotaExceeded", "The day's bytes are spent.", False),
+    ],
+)
+def test_a_refusal_that_will_pass_is_busy(service, connection, reason, message, is_busy):
+    service.refusals = [failure(403, reason, message)] * 1000
+    with pytest.raises(PipelieError) as raised:
+        connection.run(QUERY)
+    assert isinstance(raised.value, Busy) == is_busy
 
 
 def test_retries_end(service, connection):

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import LimitReached, PipelieError, StatementError
+from pipelie_sql_dialects.errors import Busy, LimitReached, PipelieError, StatementError
 from pipelie_sql_dialects.names import TableName, parse_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.snowflake import catalog
@@ -184,9 +184,17 @@ def test_passing_errors_are_retried_a_few_times(service, connection):
     service.refusals = [(503, {})] * 2
     assert connection.run(QUERY) == [[("1",)]]
     service.refusals = [(503, {})] * 10
-    with pytest.raises(PipelieError, match="Run it again"):
+    with pytest.raises(Busy, match="Run it again"):
         connection.run(QUERY)
     assert len(service.refusals) == 6
+
+
+def test_too_many_waiters_is_busy_but_a_name_that_sounds_so_is_not(service, connection):
+    service.refusals = [failure(904, "invalid identifier 'QUEUED'", "42000")]
+    assert type(connection.run(QUERY)[0]) is StatementError
+    service.refusals = [failure(625, "Aborted.", "57014")]
+    with pytest.raises(Busy):
+        connection.run(QUERY)
 
 
 def test_ctrl_c_cancels_the_query(service, connection, ctrl_c):

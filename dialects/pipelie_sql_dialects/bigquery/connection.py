@@ -25,7 +25,7 @@ from .dialect import DIALECT
 from .errors import FilterRequired, Missing, is_passing, plain, reason_of
 from .partitions import Partitions, every_partition, filtered_column, partitions_of
 
-SMALLEST_BILL = 10 * 2**20
+SMALLEST_BILL = 10 * 2**20  # BigQuery charges this for any query that reads a table
 PASSES = 3  # that a window leaves room for: to survey, to follow up and to count
 RETRY = DEFAULT_RETRY.with_timeout(30)  # of a request, on the errors that the client calls passing
 REQUEST_SECONDS = 120
@@ -191,7 +191,7 @@ class BigQueryConnection(Connection):
         except _FAILURES as error:
             if reason_of(error) == "bytesBilledLimitExceeded":
                 raise self.out_of_bytes(None) from None
-            if seconds is not None and "timed out" in str(error):
+            if reason_of(error) in ("stopped", "timeout") and self.is_out_of_time():
                 raise self.out_of_time() from None
             self.cancel()  # contact may be lost with a job that still runs
             raise plain(error, has_read_rows=True) from None

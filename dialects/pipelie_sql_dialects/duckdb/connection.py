@@ -15,7 +15,7 @@ from sqlglot import exp
 from .. import sql
 from ..connection import APPLICATION, Connection, Limits, Listed, Rows
 from ..errors import Overloaded, PipelieError, StatementError, suggestion
-from ..files import FileError, load_files
+from ..files import load_files
 from ..files import sql as file_sql
 from ..files.parquet_files import holds_folder_column
 from ..files.partitions import is_partitioned, without_folders
@@ -100,11 +100,8 @@ class DuckDBConnection(Connection):
         )
 
     def _describe_files(self, pattern: str) -> Table:
-        try:
-            with self._plain_errors():
-                files = load_files(self.database, pattern)
-        except FileError as error:
-            raise PipelieError(str(error)) from None
+        with self._plain_errors():
+            files = load_files(self.database, pattern)
         ragged = files.ragged
         return Table(
             TableName("", "", _from_here(pattern)),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .packing import compression, unpacked
 
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 20  # less than a buffer, so a shorter file is safe
 
 
 def may_run_on(path: str, delimiter: str) -> bool:

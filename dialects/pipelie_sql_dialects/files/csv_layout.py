@@ -1,4 +1,8 @@
-"""Where the table sits in a CSV file: its separator, its header and its width."""
+"""Where the table sits in a CSV file: its separator, its header and its width.
+
+DuckDB's sniffer finds the separator. It is not asked for the header, because it takes a
+spreadsheet's title, or a row of group names, for one.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +22,14 @@ from .packing import compression
 from .paths import empty_file, unglob
 from .spellings import ANY, narrow
 
-MAX_LINE_BYTES = 30_000_000
+MAX_LINE_BYTES = 30_000_000  # a longer row is almost surely an unclosed quote
 _TOO_LONG = f"more than {MAX_LINE_BYTES // 10**6} MB or an unclosed quote"
-_HEAD_ROWS = 200
+_HEAD_ROWS = 200  # that decide the layout: far more than any title, and quick to read in Python
+_BODY_ROWS = 20  # enough to show a column's type; more would let one bad cell hide it
+_SPACED_SHARE = 0.8  # of cells; a writer spaces every one, and hand edits may miss a few
+_RECORDS_IN_A_ROW = 3  # two rows of one width can be chance
+_DETAIL_CELLS = 2  # a label and its value
+_SEP_LINE_LENGTH = 100  # a longer first line is not Excel's `sep=;`
 _MOST_TITLE_ROWS = 30  # the details above a bank's or a bureau's export take fewer
 Row = list[str]
 
@@ -79,7 +88,7 @@ def find_layout(connection: duckdb.DuckDBPyConnection, path: str, known: Layout)
     """Complete a layout of which the quoting is known."""
     require_utf8(path)
     with open_text(path) as file:
-        declared = re.fullmatch(r'"?sep=(.)"?\s*', file.readline(100), re.IGNORECASE)
+        declared = re.fullmatch(r'"?sep=(.)"?\s*', file.readline(_SEP_LINE_LENGTH), re.IGNORECASE)
     layout = replace(known, delimiter=declared[1] if declared else _sniff(connection, path, known))
     head = _head(path, layout, bool(declared))
     if not declared and _usual_width(head) == 1:
@@ -122,10 +131,10 @@ def _head(path: str, layout: Layout, skip_first: bool) -> dict[int, Row]:
 
 
 def _is_spaced(rows: list[Row]) -> bool:
-    """Values padded under a header that is not are a fault in the data, and stay padded."""
-    spaced = [cell[0] == " " for row in rows[:20] for cell in row[1:] if cell]
+    """Whether a space follows each separator. If the header has none, padding is in the data."""
+    spaced = [cell[0] == " " for row in rows[:_BODY_ROWS] for cell in row[1:] if cell]
     first = next((row for row in rows if _extent(row) > 1), [])
-    return bool(first) and first[1].startswith(" ") and sum(spaced) > 0.8 * len(spaced)
+    return bool(first) and first[1].startswith(" ") and sum(spaced) > _SPACED_SHARE * len(spaced)
 
 
 def _extent(row: Row) -> int:
@@ -170,11 +179,12 @@ def _holds_data(above: list[Row], header: Row, body: list[Row]) -> bool:
     if any(2 * len(names & {cell.strip() for cell in row}) >= len(names) > 1 for row in above[:-1]):
         return True  # an earlier header
     split = [row for row in above if len(row) > 1]
-    last = split[-3:]
+    last = split[-_RECORDS_IN_A_ROW:]
     # Details are a label and a value, so they are narrow, and the first cell is no number.
-    are_alike = len(last) == 3 and len(set(map(len, last))) == 1
+    are_alike = len(last) == _RECORDS_IN_A_ROW and len(set(map(len, last))) == 1
     are_records = are_alike and (
-        all(_extent(row) > 2 for row in last) or bool(narrow(ANY, {row[0] for row in last}))
+        all(_extent(row) > _DETAIL_CELLS for row in last)
+        or bool(narrow(ANY, {row[0] for row in last}))
     )
     is_like_below = any(_extent(row) > 1 and _is_data(row[:1], body) for row in split)
     return len(above) > _MOST_TITLE_ROWS or are_records or is_like_below
@@ -182,7 +192,7 @@ def _holds_data(above: list[Row], header: Row, body: list[Row]) -> bool:
 
 def _fits_below(row: Row, body: list[Row]) -> Iterator[bool]:
     """For each column of numbers or dates, whether the row's cell is one too."""
-    for cell, below in zip(row, zip(*body[:20], strict=True), strict=False):
+    for cell, below in zip(row, zip(*body[:_BODY_ROWS], strict=True), strict=False):
         cells = set(below) - {""}
         if cell and cells and narrow(ANY, cells):
             yield bool(narrow(ANY, cells | {cell}))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # What spreadsheets and Windows write. Given more, detection mistakes short Western text.
 _ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_CHUNK = 1 << 20
+_CHUNK = 1 << 20  # also what detection reads, since it is slow
 
 
 class Decoded(NamedTuple):

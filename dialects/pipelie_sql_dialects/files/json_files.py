@@ -26,8 +26,8 @@ from .typed_table import Cells, Field, load_typed, typed
 if TYPE_CHECKING:
     from duckdb.sqltypes import DuckDBPyType
 
-_MAX_KEYS = 5_000
-_MAX_OBJECT_BYTES = 1_000_000_000
+_MAX_KEYS = 5_000  # beyond this, the keys are ids and not column names
+_MAX_OBJECT_BYTES = 1_000_000_000  # DuckDB holds one value in memory, several times over
 _NUMERIC = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
 _NESTED = {"list", "map", "struct"}
 _PAGE_KEYS = {"data", "records", "results", "rows", "value"}

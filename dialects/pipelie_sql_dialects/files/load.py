@@ -40,7 +40,7 @@ def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFil
             raise
         except duckdb.Error as error:
             # Not chained: DuckDB's message quotes the row.
-            raise FileError(_explain(str(error), pattern, paths, kind)) from None
+            raise FileError(_explain(error, pattern, paths, kind)) from None
     except PermissionError as error:
         raise FileError(
             f"There is no permission to read {error.filename}. Ask its owner for read access."
@@ -52,9 +52,13 @@ def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFil
         raise FileError(f"Could not read {pattern}: {cause}. Check the file or copy it.") from None
 
 
-def _explain(error: str, pattern: str, paths: tuple[str, ...], kind: Format) -> str:
+def _explain(failure: Exception, pattern: str, paths: tuple[str, ...], kind: Format) -> str:
+    """The cause in our words. DuckDB has one error type for all bad input, so its text is read."""
+    from duckdb import OutOfMemoryException
+
+    error = str(failure)
     file = next((path for path in paths if str(Path(path).absolute()) in error), pattern)
-    if error.startswith("Out of Memory") or "No space left" in error:
+    if isinstance(failure, OutOfMemoryException) or "No space left" in error:
         return (
             f"Memory or temporary disk space ran out while loading {pattern}. "
             "Free some, or point TMPDIR at a larger disk."

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_LISTED = 5
+from ..errors import PipelieError
+
+_LISTED = 5  # names that fit in a one-line message
 
 
-class FileError(Exception):
+class FileError(PipelieError):
     """Files that can't be read as a table: the cause and the next step, never a row's values."""
 
 

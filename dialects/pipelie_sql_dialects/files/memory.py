@@ -16,11 +16,11 @@ from . import sql
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-LARGE_BYTES = 64 << 20
-_LEAST_PER_THREAD = 104 << 20
-_PER_COLUMN_AND_THREAD = 26 << 20
-_ROWS_IN_FLIGHT = 500_000
-_SAMPLE_ROWS = 200
+LARGE_BYTES = 64 << 20  # a smaller file fits in memory anyway
+_LEAST_PER_THREAD = 104 << 20  # room for the CSV reader, however few the columns
+_PER_COLUMN_AND_THREAD = 26 << 20  # loading and grouping need more for each column
+_ROWS_IN_FLIGHT = 500_000  # about four of DuckDB's row groups
+_SAMPLE_ROWS = 200  # to estimate a row's length
 _UNITS = {"bytes": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40}
 # For each connection, the limit that it came with and the most that a file has needed.
 _limits: weakref.WeakKeyDictionary[DuckDBPyConnection, tuple[int, int]] = (

@@ -8,7 +8,7 @@ from typing import IO
 
 SUFFIXES = (".gz", ".zst")
 _MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
-_USUAL_RATIO = 10
+_USUAL_RATIO = 10  # of unpacked to packed size; too high only sets a memory limit sooner
 
 
 def compression(path: str) -> dict[str, str]:

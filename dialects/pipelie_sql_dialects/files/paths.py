@@ -6,6 +6,7 @@ import glob
 import os
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,7 +40,7 @@ _DOCUMENTS = re.compile(
     r"|.*\.(crc|md5|sha\d*|md|rst|pdf|docx?|html?|png|jpe?g|svg|py|r|sh|sql|ipynb|ya?ml|toml|ini|log)",
     re.IGNORECASE,
 )
-_START_BYTES = 1 << 16
+_START_BYTES = 1 << 16  # of a first line: enough for a header of thousands of names
 
 
 class Lake(NamedTuple):
@@ -238,17 +239,12 @@ def _nothing_in(pattern: str, given: Path) -> FileError:
     if given.is_dir():
         return FileError(f"{pattern} holds no Parquet, CSV or JSON file. Name a folder that does.")
     if _WILDCARDS.isdisjoint(pattern):
-        return MissingFile(f"There is no file {pattern}. {_nearest(given)}")
+        beside = [file.name for file in given.parent.glob("*") if format_of(file.name)]
+        close = get_close_matches(given.name, beside, n=1)
+        hint = f"Did you mean {given.with_name(close[0])}?" if close else "Check the path."
+        return MissingFile(f"There is no file {pattern}. {hint}")
     return MissingFile(f"No Parquet, CSV or JSON file matches {pattern}. Check the pattern.")
 
 
 def _refuse(error: OSError) -> None:
     raise error  # a folder passed over would be rows missed without a word
-
-
-def _nearest(path: Path) -> str:
-    from difflib import get_close_matches
-
-    beside = [file.name for file in path.parent.glob("*") if format_of(file.name)]
-    close = get_close_matches(path.name, beside, n=1)
-    return f"Did you mean {path.with_name(close[0])}?" if close else "Check the path."

@@ -16,8 +16,8 @@ from sqlglot import exp
 from . import sql
 from .spellings import EMPTY, TEXT, Spelling, narrow
 
-_GUESS_ROWS = 200
-_EARLY_ROWS = 50_000
+_GUESS_ROWS = 200  # matched in Python; a wrong guess costs time, never a wrong type
+_EARLY_ROWS = 50_000  # searched first for a misfit, which usually spares a pass over the file
 _MISFIT = "a cell does not fit its column's type"
 
 
@@ -40,7 +40,7 @@ def load_typed(
     fields: Mapping[str, Field],
     conventions: Collection[str] = (),
 ) -> str:
-    """Store `rows` in a new table and return its name. Leaves each field's spelling settled."""
+    """Store `rows` in a new table and return its name. Sets each field's `spelling`."""
     table = f"file_{uuid4().hex}"
     columns = [cells for cells in _leaves(fields) if cells.candidates]
     _guess(connection, rows, columns)

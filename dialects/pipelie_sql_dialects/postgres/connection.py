@@ -168,7 +168,7 @@ class PostgresConnection(Connection):
         try:
             rows = self._snapshot.fetch(statement, lane) if self._snapshot else self.ask(statement)
         except Cancelled:
-            if (left := self.seconds_left()) is not None and left <= 0:
+            if self.is_out_of_time():
                 raise self.out_of_time() from None
             raise
         return restored(rows, statement)

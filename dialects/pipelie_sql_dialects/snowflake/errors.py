@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from snowflake.connector import Error, ProgrammingError
-from snowflake.connector.errors import ServiceUnavailableError, TooManyRequests
 
 from ..errors import Busy, PipelieError, StatementError
 
@@ -12,7 +11,7 @@ TIMED_OUT = 630
 _CANCELLED, _NO_WAREHOUSE, _HIDDEN, _DENIED = 604, 606, 2003, 3001
 _TOO_MANY_WAITERS = 625
 _ON_ROWS = range(100_000, 200_000)  # errors raised while rows are read
-# Connector 5 reports an HTTP status in its text alone, and no code is documented for a full queue.
+# The connector gives an HTTP status in its text alone, and no code is documented for a full queue.
 _BUSY = re.compile(r"(?i)too many requests|concurrency limit|\bqueued\b|(?<!line )\b(429|503)\b")
 _SIGN_IN = (
     "Check the user, and give private_key_file=, authenticator=externalbrowser, "
@@ -58,8 +57,7 @@ def _is_busy(error: Exception, message: str) -> bool:
             return True
         if (error.errno or 0) in _ON_ROWS or (error.sqlstate or "")[:2] in ("22", "42"):
             return False  # its text may quote a user's name or value
-    is_refusal = isinstance(error, TooManyRequests | ServiceUnavailableError)
-    return is_refusal or bool(_BUSY.search(message))
+    return bool(_BUSY.search(message))
 
 
 def _message(error: Exception, secrets: Iterable[str] = ()) -> str:
