@@ -16,7 +16,7 @@ from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.types import Column, Kind, Table
 
 Outcome = Finding | NotChecked | Note
-Steps = Asking[None]  # yields measures, lists of measures, and outcomes
+Steps = Asking[Any]  # yields measures, lists of measures and outcomes, and may return a result
 
 
 class Task(NamedTuple):

@@ -181,6 +181,7 @@ class Note:
     """Something that a reader should know, and that is not a fault."""
 
     text: str
+    check: str | None = None  # that said it
 
 
 @dataclass
@@ -196,7 +197,9 @@ class Report:
     no_longer_found: list[str] = field(default_factory=list)  # accepted, and gone
     notes: list[str] = field(default_factory=list)
     cost: Cost = field(default_factory=Cost)
-    details: dict[str, Any] = field(default_factory=dict)  # further keys of the JSON
+    details: dict[str, Any] = field(default_factory=dict)  # further keys of the JSON, for users
+    statements: list[dict[str, Any]] | None = None  # of a dry run: `sql` and `estimated_bytes`
+    strict: bool = False  # a warning fails it too
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)
@@ -206,7 +209,9 @@ class Report:
         return self.exit_status() == 0
 
     def exit_status(self, strict: bool = False) -> int:
-        if self.count(Severity.CRITICAL) or (strict and self.count(Severity.WARNING)):
+        if self.count(Severity.CRITICAL) or (
+            (strict or self.strict) and self.count(Severity.WARNING)
+        ):
             return 1
         return 2 if self.not_checked else 0
 

@@ -1,11 +1,11 @@
 """From a finding's predicate to its count, SQL, days and segment, for every check alike."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sqlglot import exp
 
-from pipelie_sql.checks.base import Steps, Subject, Task
+from pipelie_sql.checks.base import Outcome, Steps, Subject, Task
 from pipelie_sql.checks.shared.locate import locate
 from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.phrasing import percent
@@ -13,15 +13,21 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Table
 
+from .executor import Executor
+
 _REACH = re.compile(r" Affects [\d,]+ of [\d,]+ rows \(.*?\)\.")
 
 
-def settling(findings: Iterable[Finding], subject: Subject) -> list[Task]:
-    """Tasks that yield each finding complete, or nothing where no row is at fault."""
-    return [Task(f.check, f.column, _settle(f, subject)) for f in findings]
+def with_counts(executor: Executor, outcomes: Sequence[Outcome], subject: Subject) -> list[Outcome]:
+    """The outcomes with each finding complete, or left out where no row is at fault."""
+    tasks = (
+        Task(f.check, f.column, _count(f, subject)) for f in outcomes if isinstance(f, Finding)
+    )
+    others = [outcome for outcome in outcomes if not isinstance(outcome, Finding)]
+    return others + executor.run(tasks).outcomes
 
 
-def _settle(finding: Finding, subject: Subject) -> Steps:
+def _count(finding: Finding, subject: Subject) -> Steps:
     if finding.at_fault is not None:
         rows = yield from locate(finding, finding.at_fault, subject)
         if not rows:

@@ -1,37 +1,51 @@
 """Runs checks in rounds: all that they ask in one round goes into the same statements."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from pipelie_sql.checks.base import Outcome, Task
-from pipelie_sql.core.findings import Finding, NotChecked, Note, Report
+from pipelie_sql.core.findings import Finding, NotChecked, Note
 from pipelie_sql.measures.aggregates import rows_where
 from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError, StatementError, Stopped
-from pipelie_sql_dialects.types import Column
+from pipelie_sql_dialects.types import Column, Table
 
 from .planner import Statement, plan
 
 T = TypeVar("T")
 Measures = Sequence[Measure[Any]]
+Progress = Callable[[str], None]  # is told each step
+
+
+class Done(NamedTuple):
+    outcomes: list[Outcome]
+    results: dict[str | None, list[Any]]  # by check, what its tasks returned
 
 
 class UnreadableColumns(StatementError):
-    """Reading these columns fails. An audit starts again without them."""
+    """Reading these columns fails. The job starts again without them."""
 
-    def __init__(self, reasons: dict[str, str]) -> None:
+    def __init__(self, connection: Connection, table: Table, reasons: dict[str, str]) -> None:
         super().__init__("; ".join(f"Cannot read {name}: {why}" for name, why in reasons.items()))
-        self.reasons = reasons
+        self.place, self.reasons = (connection, table.name), reasons
 
 
 class Executor:
     """Answers each measure once. A measure that fails costs only the checks that asked for it."""
 
     def __init__(
-        self, connection: Connection, scope: Scope, progress: Callable[[str], None] | None = None
+        self,
+        connection: Connection,
+        scope: Scope,
+        progress: Progress | None = None,
+        beside: Sequence[Table] = (),
     ) -> None:
+        """`beside` are the other tables that its measures read."""
+        self._beside = beside
         self.connection = connection
         self.scope = scope
         self.answers: dict[Measure[Any], Any] = {}  # a failed measure's answer is its error
@@ -39,12 +53,23 @@ class Executor:
         self._columns_probed = False
         self._rounds = 0
 
-    def run(self, tasks: Iterable[Task]) -> list[Outcome]:
-        outcomes: list[Outcome] = []
+    def run(self, tasks: Iterable[Task]) -> Done:
+        done = Done([], defaultdict(list))
         waiting: list[tuple[Task, Any]] = [(task, None) for task in tasks]
-        while waiting := self.advance(waiting, outcomes):
+        while waiting := self._advance(waiting, done):
             self._fetch([measure for _, ask in waiting for measure in asked(ask)])
-        return outcomes
+        return done
+
+    def first_round(self, tasks: Iterable[Task]) -> Measures:
+        """What the tasks ask before they have any answer."""
+        waiting = self._advance([(task, None) for task in tasks], Done([], defaultdict(list)))
+        return [measure for _, ask in waiting for measure in asked(ask)]
+
+    def replay(self, tasks: Iterable[Task]) -> list[Outcome]:
+        """What the tasks come to on the answers that are known. Nothing is sent."""
+        done = Done([], defaultdict(list))
+        self._advance([(task, None) for task in tasks], done)
+        return done.outcomes
 
     def answer(self, asking: Measure[T] | Asking[T]) -> T:
         """What one measure, or one generator of measures, comes to. Failures are raised."""
@@ -58,21 +83,22 @@ class Executor:
             result: T = end.value
             return result
 
-    def advance(
-        self, waiting: list[tuple[Task, Any]], outcomes: list[Outcome]
-    ) -> list[tuple[Task, Any]]:
+    def _advance(self, waiting: list[tuple[Task, Any]], done: Done) -> list[tuple[Task, Any]]:
         """Run each task until it asks for something unknown. Returns those tasks and their asks."""
-        blocked = []
+        blocked, outcomes = [], done.outcomes
         for task, ask in waiting:
             try:
                 while all(measure in self.answers for measure in asked(ask)):
                     ask = self._resume(task, ask)
+                    if isinstance(ask, Note):
+                        ask = replace(ask, check=task.check)
                     if isinstance(ask, Finding | NotChecked | Note):
                         outcomes.append(ask)
                         ask = None
                 blocked.append((task, ask))
-            except StopIteration:
-                pass
+            except StopIteration as end:
+                if end.value is not None:
+                    done.results[task.check].append(end.value)
             except Stopped as error:
                 outcomes.append(NotChecked.after(error, check=task.check))
             except StatementError as error:
@@ -119,49 +145,35 @@ class Executor:
         """Blame a column if one can't be read at all, else halve the measures to find the cause."""
         if not self._columns_probed:
             self._columns_probed = True
-            self._probe(())
-            if reasons := self._unreadable(self.scope.table.columns):
-                raise UnreadableColumns(reasons)
+            for table in (self.scope.table, *self._beside):
+                self._probe(table, ())
+                if reasons := self._unreadable(table, table.columns):
+                    raise UnreadableColumns(self.connection, table, reasons)
         if len(measures) == 1:
             self.answers[measures[0]] = error
             return
         half = len(measures) // 2
         self._send([*plan(measures[:half], self.scope), *plan(measures[half:], self.scope)])
 
-    def _unreadable(self, columns: Sequence[Column]) -> dict[str, str]:
-        error = self._probe(columns)
+    def _unreadable(self, table: Table, columns: Sequence[Column]) -> dict[str, str]:
+        error = self._probe(table, columns)
         if error is None:
             return {}
         if len(columns) == 1:
             return {columns[0].name: str(error)}
         half = len(columns) // 2
-        return self._unreadable(columns[:half]) | self._unreadable(columns[half:])
+        return self._unreadable(table, columns[:half]) | self._unreadable(table, columns[half:])
 
-    def _probe(self, columns: Sequence[Column]) -> StatementError | None:
+    def _probe(self, table: Table, columns: Sequence[Column]) -> StatementError | None:
         values = [column.value for column in columns] or [sql.literal(1)]
-        (statement,) = plan([rows_where(self.scope.dialect.one_in(values, 2))], self.scope)
+        (statement,) = plan([rows_where(table.dialect.one_in(values, 2))], Scope(table))
         (result,) = self.connection.run([statement.text])
         if not isinstance(result, StatementError):
             return None
         if not columns:
-            table = self.scope.table
             rows = table.name if table.where is None else f"the chosen rows of {table.name}"
             raise PipelieError(f"Cannot read {rows}: {result}")
         return result
-
-
-def first_round(connection: Connection, scope: Scope, tasks: Iterable[Task]) -> Measures:
-    """What the tasks ask before they have any answer."""
-    waiting = Executor(connection, scope).advance([(task, None) for task in tasks], [])
-    return [measure for _, ask in waiting for measure in asked(ask)]
-
-
-def rehearse(connection: Connection, statements: Iterable[Statement], report: Report) -> None:
-    """Put the statements of a dry run, and what they would scan, in the report."""
-    report.details.setdefault("dry_run", []).extend(
-        {"sql": statement.text, "estimated_bytes": connection.estimate(statement.text)}
-        for statement in statements
-    )
 
 
 def asked(ask: Any) -> Measures:

@@ -22,6 +22,8 @@ class Hidden(NamedTuple):
 
 def apply_baseline(report: Report, options: Options, accepted: Accepted) -> Hidden:
     """Filter the report's findings in place. With `accept`, record them first."""
+    if report.statements is not None:  # a dry run
+        return Hidden([], [])
     is_whole = options.where is None and options.exact_duplicates and options.values
     gone = accepted.no_longer_found(report) if is_whole else []
     heeded = [finding for finding in report.findings if not is_ignored(finding, options.ignore)]
@@ -43,7 +45,7 @@ def apply_baseline(report: Report, options: Options, accepted: Accepted) -> Hidd
     )
     report.suppressed = len(report.findings) - len(heeded) + len(one_per_cause(known))
     report.findings = [_with_accepted_size(finding, accepted) for finding in shown]
-    report.no_longer_found = gone
+    report.no_longer_found, report.strict = gone, options.strict
     return hidden
 
 

@@ -31,7 +31,7 @@ class Terminal:
         self.strict = strict
 
     def render(self, report: Report) -> str:
-        if "dry_run" in report.details:
+        if report.statements is not None:
             return "\n".join(self._dry_run(report))
         lines = [*self._heading(report)]
         for finding in report.findings:
@@ -129,7 +129,7 @@ class Terminal:
         yield "-- Further statements follow only for suspect columns."
         for entry in report.not_checked:
             yield f"-- Not checked: {printable(entry.reason)}"
-        for number, statement in enumerate(report.details["dry_run"], 1):
+        for number, statement in enumerate(report.statements or (), 1):
             estimate = statement["estimated_bytes"]
             cost = "no estimate of bytes" if estimate is None else f"about {size(estimate)}"
             yield f"\n-- Statement {number}: {cost}"

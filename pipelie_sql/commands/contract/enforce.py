@@ -1,20 +1,21 @@
 """A contract's check on its own. Unlike an audit it takes no profile, so one statement does."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import compress
 
 from sqlglot import exp
 
-from pipelie_sql.checks.base import Check, Outcome, Subject
-from pipelie_sql.core.findings import Finding, NotChecked, Note, Report
+from pipelie_sql.checks.base import Subject
+from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Options
-from pipelie_sql.engine.audit import Progress, record, within_caps
-from pipelie_sql.engine.counting import settling
-from pipelie_sql.engine.executor import Executor, UnreadableColumns, first_round, rehearse
-from pipelie_sql.engine.planner import plan
+from pipelie_sql.engine.counting import with_counts
+from pipelie_sql.engine.executor import Executor, Progress
+from pipelie_sql.engine.planner import Statement, plan
+from pipelie_sql.engine.runner import Job, Reading, Result, run
+from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures import aggregates
-from pipelie_sql.measures.base import Query, Scope
-from pipelie_sql.measures.privacy import unknown_names
+from pipelie_sql.measures.base import Query
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import StatementError
@@ -27,6 +28,24 @@ from .checks.terms import Contract
 GLANCE = 100_000  # rows
 
 
+@dataclass
+class Enforcement(Job[None]):
+    contract: Contract
+
+    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
+        executor = reading.executor()
+        tasks = check_for(self.contract).tasks(Subject(executor.scope, reading.options))
+        return ((0, each) for each in plan(executor.first_round(tasks), executor.scope))
+
+    def run(self, reading: Reading) -> Result[None]:
+        check = check_for(self.contract, _repetitive(reading.executor(), self.contract))
+        executor, options = reading.executor(), reading.options
+        outcomes, _ = executor.run(check.tasks(Subject(executor.scope, options)))
+        rows = executor.answer(aggregates.rows())
+        subject = Subject(replace(executor.scope, rows=rows), options)
+        return Result(with_counts(executor, outcomes, subject), rows, [check.name], None)
+
+
 def enforce(
     connection: Connection,
     table: Table,
@@ -34,26 +53,8 @@ def enforce(
     options: Options,
     progress: Progress | None = None,
 ) -> Report:
-    """The report has every finding: none is yet ignored or accepted."""
-    report = Report(str(table.name), columns=len(table.columns) + len(table.unreadable))
-    if table.ragged:
-        reason = "some lines have too many or too few fields; audit the file to see which"
-        report.not_checked.append(NotChecked(None, None, reason))
-
-    def test(affordable: Table) -> None:
-        scope = Scope.of(affordable, options)
-        if options.dry_run:
-            tasks = check_for(contract).tasks(Subject(scope, options))
-            rehearse(connection, plan(first_round(connection, scope, tasks), scope), report)
-            return
-        check = check_for(contract, _repetitive(Executor(connection, scope), contract))
-        executor = Executor(connection, scope, progress)
-        report.rows, outcomes = _outcomes(executor, check, options, progress)
-        report.checks_run = [check.name]
-        record(report, [*outcomes, *map(Note, unknown_names(scope))])
-
-    within_caps(connection, table, options, report, test)
-    return report
+    """The report, with no finding yet ignored or accepted."""
+    return run(Enforcement(contract), [Source(connection, table)], options, progress)[0]
 
 
 def _repetitive(executor: Executor, contract: Contract) -> list[Column]:
@@ -78,21 +79,3 @@ def _repetitive(executor: Executor, contract: Contract) -> list[Column]:
     except StatementError:  # the check itself will say what cannot be read
         return []
     return list(compress(columns, repeats))
-
-
-def _outcomes(
-    executor: Executor, check: Check, options: Options, progress: Progress | None
-) -> tuple[int, list[Outcome]]:
-    table = executor.scope.table
-    try:
-        outcomes = executor.run(check.tasks(Subject(executor.scope, options)))
-    except UnreadableColumns as error:
-        scope = replace(executor.scope, table=table.without(error.reasons))
-        return _outcomes(Executor(executor.connection, scope, progress), check, options, progress)
-    rows = executor.answer(aggregates.rows())
-    suspected = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
-    return rows, [
-        *executor.run(settling(suspected, Subject(Scope.of(table, options, rows), options))),
-        *(outcome for outcome in outcomes if not isinstance(outcome, Finding)),
-        *(NotChecked(name, None, why) for name, why in table.unreadable.items()),
-    ]

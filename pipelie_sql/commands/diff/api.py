@@ -13,7 +13,7 @@ from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.tables import open_pair
 from pipelie_sql_dialects.errors import PipelieError
 
-from .run import Diff, lay_out
+from .run import examine_diff, lay_out
 
 
 def diff(
@@ -46,9 +46,8 @@ def diff(
         place = f" in {_place(right_url)}" if right_url else f" as {left} and {right}"
         homes = (source.table.warehouse for source in sources)
         accepted = accepted_for(entry, options, *homes, formerly=entry + place)
-        report = Diff(sources, layout, progress).examine(options)
-    if not options.dry_run:
-        apply_baseline(report, options, accepted)
+        report = examine_diff(sources, layout, options, progress)
+    apply_baseline(report, options, accepted)
     return report
 
 

@@ -5,13 +5,11 @@ differ most are set aside and counted apart, and then a random part of the rest 
 """
 
 from collections import Counter
-from collections.abc import Sequence
 from math import ceil, log
 
-from pipelie_sql.engine.audit import Progress
+from pipelie_sql.engine.runner import Reading
 from pipelie_sql.measures.base import Asking, Records
 from pipelie_sql.measures.faults import repeat_signs, surplus
-from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import LimitReached, Stopped
 
 from .checksums import EVERYTHING, Buckets, Checksums
@@ -38,11 +36,9 @@ _KEY_REPEATS = (
 
 
 class Descent:
-    def __init__(
-        self, connections: Sequence[Connection], layout: Layout, progress: Progress | None = None
-    ) -> None:
+    def __init__(self, reading: Reading, layout: Layout) -> None:
         self.layout = layout
-        self.sides = Sides(connections, progress)
+        self.sides = Sides(reading)
         self.found = Differences([0, 0])
 
     def first_pass(self, side: int) -> Asking[tuple[Records, bool]]:

@@ -6,10 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple, TypeVar
 
-from pipelie_sql.engine.audit import Progress
-from pipelie_sql.engine.executor import Executor
-from pipelie_sql.measures.base import Asking, Measure, Query, Records, Scope
-from pipelie_sql_dialects.connection import Connection
+from pipelie_sql.engine.runner import Reading
+from pipelie_sql.measures.base import Asking, Measure, Query, Records
 
 from .checksums import Buckets, Checksums
 from .layout import Layout
@@ -32,9 +30,8 @@ class Compared(NamedTuple):
 
 
 class Sides:
-    def __init__(self, connections: Sequence[Connection], progress: Progress | None) -> None:
-        self.connections = connections
-        self.progress = progress or (lambda _: None)
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
         self.salt = secrets.token_hex(8)
         self.room = 0  # what is left of the budget
 
@@ -46,17 +43,16 @@ class Sides:
         """Both sides' answers, fetched at the same time. A failure on the left stops the right."""
 
         def answer(side: int) -> T:
-            executor = Executor(self.connections[side], Scope(layout.tables[side]))
+            executor = self.reading.executor(side)
             return executor.answer(asking(Checksums(layout, side, self.salt)))
 
-        self.progress(f"{layout.left.name}: pass {self.connections[0].cost.statements + 1}")
         with ThreadPoolExecutor(1) as pool:
             right = pool.submit(answer, 1)
             try:
                 return [answer(0), right.result()]
             finally:
                 while not right.done():
-                    self.connections[1].cancel()
+                    self.reading.sources[1].connection.cancel()
                     wait([right], timeout=0.5)
 
     def fetch(self, layout: Layout, query: Callable[[Checksums], Query]) -> list[Records]:

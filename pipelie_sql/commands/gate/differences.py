@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from pipelie_sql.checks import drift
-from pipelie_sql.checks.base import Outcome
 from pipelie_sql.core.findings import Finding, plain
 from pipelie_sql.engine.audit import Examination
 from pipelie_sql.engine.executor import Executor
@@ -23,9 +22,7 @@ def drift_since(connection: Connection, batch: Examination, old: Figures) -> lis
     before = replace(old.profile, where=batch.subject.options.where)
     executor = Executor(connection, batch.subject.scope)
     executor.answers = batch.answers
-    outcomes: list[Outcome] = []
-    tasks = drift.check.tasks(replace(batch.subject, before=before))
-    executor.advance([(task, None) for task in tasks], outcomes)
+    outcomes = executor.replay(drift.check.tasks(replace(batch.subject, before=before)))
     return [outcome for outcome in outcomes if isinstance(outcome, Finding)]
 
 

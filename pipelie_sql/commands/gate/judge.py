@@ -16,9 +16,10 @@ from pipelie_sql.commands.contract.checks.terms import Contract
 from pipelie_sql.core.findings import Finding, NotChecked, Report, Severity
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.phrasing import counted, listed
-from pipelie_sql.engine.audit import Examination, Progress, examine, record
+from pipelie_sql.engine.audit import Examination, Progress, examine
 from pipelie_sql.engine.executor import Executor
 from pipelie_sql.engine.meter import Meter
+from pipelie_sql.engine.runner import record
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql.measures.numbers import Extent, span
@@ -105,9 +106,6 @@ class Judge:
         examination, figures = self._examine(self.staged.connection, batch, before, more)
         report = examination.report
         report.table, report.cost = str(self.target.table.name), self._meter.cost
-        report.checks_run = list(dict.fromkeys(report.checks_run))
-        # Advice on judging a table's days does not fit the rows of one.
-        report.notes = [note for note in report.notes if "--time-column" not in note]
         judgement = Judgement(report, figures, content=content)
         if report.rows == 0:
             report.findings = [

@@ -7,12 +7,12 @@ from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.table_settings import with_privacy
 from pipelie_sql.engine.audit import Progress
-from pipelie_sql.engine.runner import with_baseline
+from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.tables import open_together
 from pipelie_sql.state import profiles
 from pipelie_sql_dialects.errors import PipelieError
 
-from .checks import MIN_MATCH
+from .checks import MIN_MATCH, JoinCheck
 from .run import On, examine_join, join_keys, join_name
 
 
@@ -42,17 +42,13 @@ def join(
         keys = join_keys(first, second, on)
         name, home = join_name(first, second, keys), first.warehouse or second.warehouse
         before = None if options.snapshot else profiles.load_match_rate(options.profile, name, home)
-        report = with_baseline(
-            name,
-            (first, second),
-            options,
-            lambda: examine_join(
-                connection, first, second, keys, options, before, least, many, progress
-            ),
-        )
+        accepted = accepted_for(name, options, first.warehouse, second.warehouse)
+        join = JoinCheck(first, second, keys, least, many, before)
+        report, figures = examine_join(connection, join, options, progress)
+    apply_baseline(report, options, accepted)
     if options.dry_run:
         return report
-    rate = report.details["join"].get("match_rate")
+    rate = figures.get("match_rate")
     if options.snapshot and rate is not None:
         taken = options.as_of.isoformat(timespec="seconds")
         profiles.save_match_rate(options.profile, name, home, rate, taken)

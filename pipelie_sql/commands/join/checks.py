@@ -1,7 +1,7 @@
 """What a join would drop or multiply, from each side's rows per key."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -29,9 +29,10 @@ from pipelie_sql_dialects.types import NUMBERS, Kind, Table
 
 check = Check("join", "Joins that drop or multiply rows.")
 
-MIN_MATCH = 0.95
-LEAST_FALL = 0.02
-FALL_Z = 3
+Figures = dict[str, Any]  # as `details["join"]` has them
+MIN_MATCH = 0.95  # of left rows, unless --min-match says otherwise
+LEAST_FALL = 0.02  # in the match rate: less is the ordinary lag between two loads
+FALL_Z = 3  # standard errors
 
 MATCH_RATE = check.variant(
     "match_rate",
@@ -96,14 +97,13 @@ _REPAIRS = ("trimming", "case", "leading zeros", "type")
 
 
 @dataclass
-class Join:
+class JoinCheck:
     left: Table
     right: Table
     on: Sequence[Match]
     min_match: float = MIN_MATCH
     many: bool = False
     before: float | None = None  # an earlier match rate
-    figures: dict[str, Any] = field(default_factory=dict)  # filled by `steps`
 
     @cached_property
     def _terms(self) -> list[Terms]:
@@ -114,17 +114,21 @@ class Join:
         return tallied(self.left, self.right, self._terms)
 
     def steps(self) -> Steps:
+        """Yields the findings, and returns the figures."""
         n = yield from totals(nested(self._tally, _SUMMARY, is_null=_any_null(self._columns)))
         rows, unmatched = n["left_rows"], n["left_unmatched"]
         rate = (rows - unmatched) / rows if rows else None
-        self.figures |= n | {"left_join_rows": n["inner_join_rows"] + unmatched, "match_rate": rate}
-        yield from map(Note, self._summary())
+        figures: Figures = n | {
+            "left_join_rows": n["inner_join_rows"] + unmatched,
+            "match_rate": rate,
+        }
+        yield from map(Note, self._summary(figures))
         if rate is None:
             yield NotChecked(None, check.name, f"{self.left.name} has no rows to match")
-            return
-        yield from self._losses(rate)
+            return figures
+        yield from self._losses(figures)
         if n["multiplied_rows"] and not self.many:
-            extra = self.figures["left_join_rows"] - rows
+            extra = figures["left_join_rows"] - rows
             repeated = self._right_keys(self._side(1)).having("COUNT(*) > 1")
             yield self._found(
                 FAN_OUT,
@@ -138,10 +142,10 @@ class Join:
             is_null = _any_null(match.left.ref for match in self.on)
             message = "The key is NULL, and matches nothing."
             yield self._found(NULL_KEYS, message, is_null, rows=n["left_null_keys"])
-        yield from self._key_format(rate)
+        yield from self._key_format(figures)
+        return figures
 
-    def _summary(self) -> Iterable[str]:
-        n = self.figures
+    def _summary(self, n: Figures) -> Iterable[str]:
         for side, table in (("left", self.left), ("right", self.right)):
             yield (
                 f"{side.title()}, {table.name}: {counted(n[f'{side}_rows'], 'row')}, "
@@ -155,9 +159,9 @@ class Join:
             f"{counted(n['inner_join_rows'], 'row')}, and a left join {n['left_join_rows']:,}."
         )
 
-    def _losses(self, rate: float) -> Iterable[Finding]:
-        rows, before = self.figures["left_rows"], self.before
-        evidence = {"rows": self.figures["left_unmatched"], "match_rate": rate}
+    def _losses(self, n: Figures) -> Iterable[Finding]:
+        rows, rate, before = n["left_rows"], n["match_rate"], self.before
+        evidence = {"rows": n["left_unmatched"], "match_rate": rate}
         if rate < self.min_match:
             message = (
                 f"Only {percent(rate)} of rows find their key in {self.right.name}, "
@@ -174,7 +178,8 @@ class Join:
             evidence |= {"before": before, "after": evidence.pop("match_rate")}
             yield self._found(MATCH_RATE_FELL, message, self._unmatched, **evidence)
 
-    def _key_format(self, rate: float) -> Steps:
+    def _key_format(self, n: Figures) -> Steps:
+        rate = n["match_rate"]
         unlike = [
             f"{m.name} is {m.left.type_name} and {m.right.name} is {m.right.type_name}"
             for m in self.on
@@ -182,7 +187,7 @@ class Join:
         ]
         types = f"The types differ: {listed(unlike)}. " if unlike else ""
         mended = 0
-        is_lossy = self.figures["left_unmatched"] > self.figures["left_null_keys"]
+        is_lossy = n["left_unmatched"] > n["left_null_keys"]
         if is_lossy and any(map(_is_text, self.on)):
             ((mended,),) = yield from self._gain(_REPAIRS)
         if not mended:
@@ -191,12 +196,12 @@ class Join:
                 yield self._found(KEY_FORMAT, message, None, match_rate=rate)
             return
         alone = yield [self._gain([repair]) for repair in _REPAIRS]
-        gains = {repair: int(n) for repair, ((n,),) in zip(_REPAIRS, alone, strict=True) if n}
-        ways = [f"{repair} ({counted(n, 'row')})" for repair, n in gains.items()]
+        gains = {repair: int(g) for repair, ((g,),) in zip(_REPAIRS, alone, strict=True) if g}
+        ways = [f"{repair} ({counted(rows, 'row')})" for repair, rows in gains.items()]
         if rest := max(mended - sum(gains.values()), 0):
             ways.append(f"several of these ({counted(int(rest), 'row')})")
         how = listed(ways, 5) if gains else f"{listed(_REPAIRS)} together"
-        after = rate + int(mended) / self.figures["left_rows"]
+        after = rate + int(mended) / n["left_rows"]
         matches = has_key_in(
             self._right_keys(self._repaired(self._side(1), _REPAIRS)),
             self._repaired(self._side(0), _REPAIRS),

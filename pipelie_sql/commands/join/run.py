@@ -1,23 +1,24 @@
-"""One join's examination on an open connection."""
+"""The job of `join`, and the keys that it is given."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from pipelie_sql.checks.base import Subject, Task
-from pipelie_sql.core.findings import Finding, Report
+from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Options
-from pipelie_sql.engine.audit import Progress, record
-from pipelie_sql.engine.counting import settling
-from pipelie_sql.engine.executor import Executor
-from pipelie_sql.engine.runner import caveats_of, rehearse
+from pipelie_sql.engine.counting import with_counts
+from pipelie_sql.engine.executor import Progress
+from pipelie_sql.engine.planner import Statement, plan
+from pipelie_sql.engine.runner import Job, Reading, Result, run
+from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import Scope
 from pipelie_sql.measures.pairs import Match
-from pipelie_sql.measures.privacy import unknown_names
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import Table
 
-from .checks import MIN_MATCH, Join, check
+from .checks import Figures, JoinCheck, check
 
 On = str | Mapping[str, str] | Iterable[str | Sequence[str]]
 _NAME = r'\s*("(?:[^"]|"")+"|[^",=]*[^",=\s])\s*'
@@ -47,37 +48,42 @@ def join_name(left: Table, right: Table, on: Iterable[Match]) -> str:
     return f"{left.name} join {right.name} on {','.join(conditions)}"
 
 
-def examine_join(
-    connection: Connection,
-    left: Table,
-    right: Table,
-    on: Sequence[Match],
-    options: Options,
-    before: float | None = None,
-    min_match: float = MIN_MATCH,
-    many: bool = False,
-    progress: Progress | None = None,
-) -> Report:
-    """Every finding, with none yet ignored or accepted. `before` is an earlier match rate.
+@dataclass
+class _JoinJob(Job[Figures]):
+    join: JoinCheck
 
-    Today's is `report.details["join"].get("match_rate")`, and None if it could not be measured.
-    """
-    report = Report(str(left.name), columns=len(left.columns) + len(left.unreadable))
-    join = Join(left, right, on, min_match, many, before)
-    with connection.reading(options.limits) as report.cost:
-        if options.dry_run:
-            rehearse(connection, left, join.steps(), report)
-            return report
-        task = Task(check.name, None, join.steps())
-        outcomes = Executor(connection, Scope(left), progress).run([task])
-        report.rows = join.figures.get("left_rows")
-        scope = Scope.of(left, options, report.rows or 0)
-        report.notes += unknown_names(scope)
-        found = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
-        record(report, (outcome for outcome in outcomes if not isinstance(outcome, Finding)))
-        record(report, Executor(connection, scope).run(settling(found, Subject(scope, options))))
-    record(report, caveats_of(left, right))
-    report.checks_run = [check.name] if join.figures else []
-    keys = {match.left.name: match.right.name for match in on}
-    report.details["join"] = {"right": str(right.name), "on": keys, **join.figures}
-    return report
+    def reads(self, side: int, column: str) -> bool:
+        return False  # but for its keys, without which it does not run
+
+    def _on(self, reading: Reading) -> JoinCheck:
+        left, right = reading.tables
+        on = join_keys(left, right, [(m.left.name, m.right.name) for m in self.join.on])
+        return replace(self.join, left=left, right=right, on=on)
+
+    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
+        executor = reading.executor()
+        first = executor.first_round([Task(check.name, None, self._on(reading).steps())])
+        return ((0, statement) for statement in plan(first, executor.scope))
+
+    def run(self, reading: Reading) -> Result[Figures]:
+        outcomes, results = reading.executor().run(
+            [Task(check.name, None, self._on(reading).steps())]
+        )
+        (figures,) = results.get(check.name, [{}])
+        rows = figures.get("left_rows")
+        executor = reading.executor(scope=Scope.of(reading.tables[0], reading.options, rows or 0))
+        outcomes = with_counts(executor, outcomes, Subject(executor.scope, reading.options))
+        return Result(outcomes, rows, [check.name], figures)
+
+
+def examine_join(
+    connection: Connection, join: JoinCheck, options: Options, progress: Progress | None = None
+) -> tuple[Report, Figures]:
+    """The report, with no finding yet ignored or accepted, and the figures that were measured."""
+    sources = [Source(connection, table) for table in (join.left, join.right)]
+    report, figures = run(_JoinJob(join), sources, options, progress)
+    keys = {match.left.name: match.right.name for match in join.on}
+    figures = {"right": str(join.right.name), "on": keys, **(figures or {})}
+    if not options.dry_run:
+        report.details["join"] = figures
+    return report, figures

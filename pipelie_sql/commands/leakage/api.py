@@ -9,8 +9,8 @@ from pipelie_sql.commands.audit import TableArgument
 from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.table_settings import with_privacy
-from pipelie_sql.engine.audit import Progress, examine, record
-from pipelie_sql.engine.runner import caveats_of, ragged_lines, with_baseline
+from pipelie_sql.engine.audit import Progress, examine
+from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.tables import open_table, open_together
 from pipelie_sql.measures.base import Scope
 from pipelie_sql.measures.pairs import shared_key
@@ -51,14 +51,11 @@ def leakage(
             served,
         )
         _refuse_wrong_usage(training, setup, options)
-
-        def run() -> Report:
-            checks = [check_for(setup)]
-            report = examine(connection, training, options, None, checks, progress).report
-            record(report, [*ragged_lines(training), *caveats_of(*filter(None, [served]))])
-            return report
-
-        return with_baseline(_entry(training, setup, options.key), [training], options, run)
+        accepted = accepted_for(_entry(training, setup, options.key), options, training.warehouse)
+        checks, beside = [check_for(setup)], [served] if served else []
+        report = examine(connection, training, options, None, checks, progress, None, beside).report
+    apply_baseline(report, options, accepted)
+    return report
 
 
 def _refuse_wrong_usage(table: Table, setup: Setup, options: Options) -> None:

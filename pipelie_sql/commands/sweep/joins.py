@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from datetime import date
 
-from pipelie_sql.commands.join.checks import MATCH_RATE_FELL, MIN_MATCH
+from pipelie_sql.commands.join.checks import MATCH_RATE_FELL, MIN_MATCH, JoinCheck
 from pipelie_sql.commands.join.run import examine_join, join_keys, join_name
 from pipelie_sql.core.findings import NotChecked, Report, plain
 from pipelie_sql.core.table_settings import Join
@@ -59,19 +59,11 @@ def _examine(
     left, right = reader.table, reader.connection.describe(name)
     keys = join_keys(left, right, join.on)
     known_as = join_name(left, right, keys)
+    least = MIN_MATCH if join.min_match is None else join.min_match
+    checked = JoinCheck(left, right, keys, least, join.many, reference.match_rates.get(known_as))
     with reader.metered():
-        joined = examine_join(
-            reader.connection,
-            left,
-            right,
-            keys,
-            reader.meter.capped(reader.options),
-            reference.match_rates.get(known_as),
-            MIN_MATCH if join.min_match is None else join.min_match,
-            join.many,
-            reader.progress,
-        )
-    figures = joined.details["join"]
+        options = reader.meter.capped(reader.options)
+        joined, figures = examine_join(reader.connection, checked, options, reader.progress)
     if figures.get("match_rate") is not None:
         has_fallen = any(finding.code == MATCH_RATE_FELL.code for finding in joined.findings)
         reference.follow_join(known_as, figures["match_rate"], has_fallen, today)
