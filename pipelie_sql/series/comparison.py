@@ -51,13 +51,14 @@ class SharePolicy:
     points: float = inf  # added to the share
     factor: float = inf  # times the share,
     floor: float = 0.0  # if that makes it at least this
-    of_rest: float = 1.0  # of the other rows have joined it
+    of_rest: float = inf  # of the other rows have joined it
     is_sure: Callable[[Share, Share], bool] | None = None  # None: any large rise counts
 
     def limit(self, share: float) -> float:
         """The lowest share that is a large rise from this one."""
         multiple = max(self.factor * share, self.floor) if self.factor < inf else inf
-        return min(share + self.points, multiple, 1 - (1 - share) * (1 - self.of_rest))
+        rest = 1 - (1 - share) * (1 - self.of_rest) if self.of_rest < inf else inf
+        return min(share + self.points, multiple, rest)
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def compare_mixes(before: Mix, after: Mix, policy: MixPolicy) -> MixChange:
 
 # A table against its stored profile. New rows dilute a fault, so a tripling counts even when it
 # is small, down to one row in a thousand. Ten points show in any report built on the column.
-DRIFT_NULLS = SharePolicy(points=0.1, factor=3, floor=0.001, is_sure=by_z_test)
+DRIFT_NULLS = SharePolicy(points=0.1, factor=3, floor=0.001, of_rest=1, is_sure=by_z_test)
 # Business moves a typical value by less, and the smallest change of unit (bits to bytes) by this.
 CHANGE_OF_UNIT = LevelPolicy(8, brief=8)
 # Seasons move a mix by less than a fifth. Chance misses 15 expected rows once in three million.
@@ -142,10 +143,11 @@ BATCH_EMPTIED = SharePolicy(of_rest=0.5, is_sure=by_tail_bound)  # half the valu
 BATCH_FAULT = SharePolicy(points=DRIFT_NULLS.points, factor=1.5, is_sure=by_tail_bound)
 BATCH_NOTABLE = SharePolicy(points=0.05)  # worth a line among the differences; it holds nothing
 
-# Changed partitions against their table. A hit only has the whole table audited, so these are
-# half of what the checks ask, and need not be sure.
-PARTITION_NULLS = SharePolicy(points=CLIFF_NULLS.points / 2, factor=3, floor=CLIFF_NULLS.floor / 2)
+# Changed partitions against their table. A hit only has the whole table audited, so these ask no
+# more than the checks do, and need not be sure.
+PARTITION_NULLS = SharePolicy(points=CLIFF_NULLS.points / 2)
 PARTITION_MIX = MixPolicy(points=DRIFT_MIX.points / 2)
+PARTITION_LENGTH = CLIFF_LENGTH
 PARTITION_TOP = SharePolicy(points=DRIFT_MIX.points)  # the commonest value is taking over
 
 # A drafted limit on NULLs must outlast ordinary change: half as many NULLs again, or half the

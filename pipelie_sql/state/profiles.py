@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pipelie_sql.measures.profile import STORED_SHARES, ColumnProfile, Profile
+from pipelie_sql.measures.profile import STORED_FIELDS, STORED_SHARES, ColumnProfile, Profile
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
@@ -102,7 +102,7 @@ def profile_to_dict(profile: Profile) -> dict[str, Any]:
     columns = stored.pop("columns")
     for name, column in columns.items():
         column["quantiles"] = list(column["quantiles"].values())
-        columns[name] = {k: v for k, v in column.items() if v not in (None, [], {}, ())}
+        columns[name] = {k: column[k] for k in STORED_FIELDS if column[k] not in (None, [], {})}
     return stored | {"columns": columns}
 
 

@@ -61,7 +61,7 @@ def remember(whole: Examination, gathering: Gathering, stamp: Stamp) -> Json:
         "whole": stamp.whole,
         "each": each,
         "profile": profile_to_dict(whole.profile),
-        "looks": screening.looks(whole),
+        "looks": screening.details_of(whole.profile),
         "at_fault": {f.fingerprint: render(f.at_fault) for f in found if f.at_fault},
         "turnover": 0,
     }
@@ -107,12 +107,9 @@ class ChangedPartitions:
             raise MustReadAll("the changed parts could not be read on their own")
         turnover = max(self.rows_replaced, _rows(read))
         self._admit(turnover)
-        looks, standing, has_lost = (
-            self.stored["looks"],
-            self.report.findings,
-            self.rows_replaced > 0,
-        )
-        signs = screening.signs(part, self.before, looks, standing, self.changed, has_lost)
+        whole = screening.with_details(self.before, self.stored["looks"])
+        has_lost = self.rows_replaced > 0
+        signs = screening.signs(part, whole, self.report.findings, self.changed, has_lost)
         if sign := next(signs, None):
             raise MustReadAll(sign)
         self.report.rows = _rows(each)

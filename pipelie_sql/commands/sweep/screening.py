@@ -1,70 +1,64 @@
 """Whether changed parts could hold a fault that shows only beside the rest of the table."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
-from math import isfinite
+from dataclasses import replace
 
 from sqlglot import exp
 
+from pipelie_sql.checks import degenerate
 from pipelie_sql.checks.base import Subject
 from pipelie_sql.checks.duplicate_rows import BLOCK, fresh_columns, witness
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import moment
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.engine.audit import Examination
 from pipelie_sql.measures import aggregates
-from pipelie_sql.measures.base import SHARED_BY_ROWS, Query, nested
-from pipelie_sql.measures.numbers import NumberSurvey, extremes, reach
-from pipelie_sql.measures.profile import Profile
-from pipelie_sql.measures.text import TextSurvey
-from pipelie_sql.series.comparison import PARTITION_NULLS
+from pipelie_sql.measures.base import Query, nested
+from pipelie_sql.measures.numbers import extremes
+from pipelie_sql.measures.profile import ColumnProfile, Profile
+from pipelie_sql.series.comparison import (
+    PARTITION_LENGTH,
+    PARTITION_MIX,
+    PARTITION_NULLS,
+    PARTITION_TOP,
+    Mix,
+    Share,
+    compare_mixes,
+    has_risen,
+    has_scaled,
+)
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
-from pipelie_sql_dialects.stamps import digest
 from pipelie_sql_dialects.types import TIMES, Column, Table
 
 from .summary import Json, is_about_arrivals
 
-COMMON = 0.02  # of a column's rows have this shape or mark
-SHIFT = 0.2  # in the share of a column's commonest value, or in its mean length
+COMMON, RARE = 0.02, 0.005  # a shape or mark that goes from rare to common is a new format
+TIME_RANGE = (-6e10, 2.5e11)  # seconds since 1970 that every warehouse can write as a time
+# The fields of a column's summary that a stored profile lacks, by their names in the history.
+_DETAILS = {name: name for name in ("top", "length", "shapes", "placeholders", "rare_labels")}
+_DETAILS |= {"labels": "hashed_labels", "ends": "ends", "is_finite": "is_finite"}
 
 
-def looks(examination: Examination) -> dict[str, Json]:
-    """Each column's spellings and reach, from what the audit has measured anyway."""
-    assert examination.subject
-    found: dict[str, Json] = {}
-    for column in examination.subject.table.fields:
-        if (text := examination.answers.get(TextSurvey(column))) and text.filled:
-            tallies = text.shapes | {f"[{mark}]": tally.rows for mark, tally in text.marks.items()}
-            words = {digest(v)[:10]: n for v, n in text.values.items() if re.search(r"[^\W\d]", v)}
-            words = text.unnamed if text.is_private else words
-            words = words if text.is_category else {}
-            found[column.name] = {
-                "shapes": {shape: rows / text.filled for shape, rows in tallies.items() if rows},
-                "labels": {
-                    label: rows / text.filled
-                    for label, rows in words.items()
-                    if rows >= SHARED_BY_ROWS
-                },
-                "rare_labels": sum(n < SHARED_BY_ROWS for n in words.values()),
-                "placeholders": list(text.placeholders),
-                "length": text.mean_length,
-                "top": text.top / text.filled,
-            }
-        elif (numbers := examination.answers.get(NumberSurvey(column))) and numbers.points:
-            found[column.name] = {"top": numbers.top / numbers.filled}
-            if extremes(column) and column.kind not in TIMES:
-                ends = [examination.answers[end] for end in extremes(column)]
-                is_finite = all(end is None or isfinite(end) for end in ends)
-                found[column.name]["ends"] = list(reach(column, numbers, ends) or ())
-                found[column.name]["is_finite"] = is_finite
-    return found
+def details_of(profile: Profile) -> dict[str, Json]:
+    """What `signs` needs of each column beyond its stored profile, as JSON."""
+    columns = profile.columns.items()
+    return {name: {k: getattr(c, f) for k, f in _DETAILS.items()} for name, c in columns if c.top}
+
+
+def with_details(profile: Profile, details: dict[str, Json]) -> Profile:
+    """The stored profile, completed by what `details_of` gave."""
+    columns = {
+        name: replace(column, **{_DETAILS[k]: v for k, v in details.get(name, {}).items()})
+        for name, column in profile.columns.items()
+    }
+    return replace(profile, columns=columns)
 
 
 def signs(
     part: Examination,
     profile: Profile,
-    before: dict[str, Json],
     standing: Sequence[Finding],
     changed: Collection[str],
     has_lost_rows: bool,
@@ -83,16 +77,18 @@ def signs(
     for old in standing:
         if old.severity is Severity.INFO or is_about_arrivals(old):
             continue
-        goes_on = old.check == "degenerate" or (old.since and not old.until)
-        is_uncounted = old.check == "drift" or (has_lost_rows and not old.sql)
+        goes_on = old.check == degenerate.check.name or (old.since and not old.until)
+        is_uncounted = old.has(Trait.BY_REFERENCE) or (has_lost_rows and not old.sql)
         if is_uncounted or (goes_on and old.fingerprint not in shown):
             yield f"{old.fingerprint} may have ended"
     assert part.profile
-    for name, column in part.profile.columns.items():
-        if column.nulls > profile.columns[name].nulls + PARTITION_NULLS.points:
+    for name, new in part.profile.columns.items():
+        whole = profile.columns[name]
+        if has_risen(
+            Share(whole.nulls, profile.rows), Share(new.nulls, part.profile.rows), PARTITION_NULLS
+        ):
             yield f"{name} has more NULLs in the changed parts"
-    for name, new in looks(part).items():
-        if _looks_different(before.get(name), new, name in clocks):
+        if _has_other_format(whole, new) or (name not in clocks and _has_other_values(whole, new)):
             yield f"{name} looks different in the changed parts"
 
 
@@ -107,34 +103,38 @@ def _moves_on(column: Column, subject: Subject, changed: Collection[str]) -> boo
 
 
 def _is_true_of_any_part(finding: Finding, clocks: set[str]) -> bool:
-    if is_about_arrivals(finding) or finding.code in ("drift/row_count", "truncation/round_count"):
-        return True
-    is_about_spread = finding.check in ("degenerate", "drift") and "null" not in finding.code
-    return is_about_spread and finding.column in clocks
+    if finding.has(Trait.BY_ARRIVALS | Trait.BY_ROW_COUNT):
+        return not finding.is_a(degenerate.EMPTY_TABLE)
+    has_drifted = finding.has(Trait.BY_REFERENCE) and finding.has(Trait.CHANGES_VALUES)
+    is_narrow = finding.has(Trait.NARROW) or finding.is_a(degenerate.NO_SPREAD)
+    return (has_drifted or is_narrow) and finding.column in clocks
 
 
-def _looks_different(old: Json | None, new: Json, moves_on: bool) -> bool:
-    if old is None:
+def _has_other_format(old: ColumnProfile, new: ColumnProfile) -> bool:
+    """Whether it has its first values, or text of a new shape, placeholder or length."""
+    if not (old.top and new.top):
+        return bool(new.top)
+    return (
+        any(share >= COMMON and old.shapes.get(k, 0) < RARE for k, share in new.shapes.items())
+        or not set(new.placeholders) <= set(old.placeholders)
+        or has_scaled(old.length or 0, new.length or 0, PARTITION_LENGTH)
+    )
+
+
+def _has_other_values(old: ColumnProfile, new: ColumnProfile) -> bool:
+    """Whether its labels, its range or the share of its commonest value have changed."""
+    if not (old.top and new.top):
+        return False
+    before, after = (Mix(c.hashed_labels, c.sample) for c in (old, new))
+    mix = compare_mixes(before, after, PARTITION_MIX)
+    if old.hashed_labels and (new.rare_labels or mix.new or mix.moved):
         return True
-    if "shapes" in new:
-        shapes = (shape for shape, share in new["shapes"].items() if share >= COMMON)
-        if any(old["shapes"].get(shape, 0) < COMMON / 4 for shape in shapes):
+    if old.ends and new.ends:
+        (low, high), (least, most) = old.ends, new.ends
+        if least < (0 if low >= 0 else low - (high - low)) or most > high + (high - low):
             return True
-        if not set(new["placeholders"]) <= set(old["placeholders"]):
-            return True
-        moved = (abs(share - new["labels"].get(label, 0)) for label, share in old["labels"].items())
-        has_new_labels = new["rare_labels"] or not set(new["labels"]) <= set(old["labels"])
-        if old["labels"] and not moves_on and (has_new_labels or max(moved) > SHIFT / 2):
-            return True
-        if abs(new["length"] - old["length"]) > SHIFT * old["length"]:
-            return True
-    if "ends" in new and not moves_on:
-        if not new["is_finite"]:
-            return True
-        (low, high), (least, most) = old["ends"], new["ends"]
-        if not (least >= (0 if low >= 0 else 2 * low - high) and most <= 2 * high - low):
-            return True
-    return not moves_on and new["top"] > old["top"] + SHIFT
+    tops = Share(old.top, old.sample), Share(new.top, new.sample)
+    return not new.is_finite or has_risen(*tops, PARTITION_TOP)
 
 
 def copy_probes(whole: Table, part: Examination) -> dict[Query, int]:
@@ -167,9 +167,9 @@ def _rows_like(whole: Table, part: Examination, columns: Sequence[Column]) -> Qu
 
 
 def _within(column: Column, part: Examination) -> Expr:
-    """A copy has the same time, so only the days of the changed rows need be searched."""
+    """The rows within the changed rows' times, since a copy has the same time."""
     low, high = (part.answers[end] for end in extremes(column))
-    if low is None or high is None or not -6e10 < low <= high < 2.5e11:
+    if low is None or high is None or not TIME_RANGE[0] < low <= high < TIME_RANGE[1]:
         return exp.true()
     return sql.expression(
         ":time >= :low AND :time <= :high",
