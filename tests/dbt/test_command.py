@@ -136,6 +136,10 @@ def test_wrong_usage_names_the_next_step(cli):
     assert SECRET not in complaint
     Path("target/manifest.json").write_text("{")
     assert "Run dbt again" in cli("dbt").err
+    write_run([node()], outcome={"status": None})
+    assert "got `null` - at `$.results[0].status`" in cli("dbt").err
+    write_run([node(meta={"limit": float("nan")})])
+    assert load_run(None, None).selected([]) == ["model.shop.orders"]
 
 
 def url_of(output):

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import psycopg
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from devtools.dbt_hook.generate import generated_macros
@@ -173,7 +173,7 @@ COLUMN = st.lists(st.tuples(CELLS, st.integers(1, 30)), min_size=1, max_size=4)
 
 
 @native
-@settings(max_examples=3)
+@settings(max_examples=3, phases=[Phase.generate])  # shrinking would take minutes
 @given(st.lists(COLUMN, min_size=16, max_size=16))
 def test_any_mixture_of_text_is_judged_alike(warehouse, mixtures):
     columns = {"id": range(120)}

@@ -15,7 +15,7 @@ MACRO_FILE = "pipelie_accepted.sql"
 
 
 def refresh_macro(run: Run, path: Path) -> Path | None:
-    """Jinja reads no file, so the hook gets the baseline as a macro. None if that was current."""
+    """Write the baseline as a macro for the hook, and return its file. None if it was current."""
     file: Path = run.folder / run.setting("macro-paths", ["macros"])[0] / MACRO_FILE
     lines = []
     for name, entry in sorted(_for_the_hook(Baseline(path, must_exist=False)).items()):
@@ -38,7 +38,7 @@ def refresh_macro(run: Run, path: Path) -> Path | None:
 
 
 def _for_the_hook(baseline: Baseline) -> dict[str, dict[str, Acceptance]]:
-    """By model or table, and fingerprint, since the hook knows no warehouse and no segment.
+    """Acceptances by model or table, and fingerprint: the hook knows no warehouse or segment.
 
     Where several warehouses accept a finding, the smallest holds: dev hides nothing in prod.
     """
@@ -58,5 +58,5 @@ def _largest(lines: Iterable[Acceptance]) -> dict[str, Acceptance]:
 
 
 def _allowance(line: Acceptance) -> tuple[int, float, int]:
-    """A line without a size allows any."""
+    """How much a line allows, as a sort key. One without a size allows any."""
     return line.severity.weight, line.size.share or float("inf"), line.size.rows or 0

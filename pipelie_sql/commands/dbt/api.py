@@ -16,7 +16,7 @@ from pipelie_sql_dialects.errors import PipelieError
 
 from . import accepted, coverage
 from .artifacts import load_run
-from .coverage import OFF
+from .coverage import Status
 from .log import refuse_stale
 from .package import version
 from .profiles import target_and_url
@@ -55,7 +55,7 @@ def dbt(
         raise PipelieError("\n".join([str(error), *lost])) from None
     chosen = run.selected([select] if isinstance(select, str) else list(select or ()))
     summaries = read_summaries(run, _path(log_path), version())
-    models = [coverage.triaged(run, id_, summaries.get(id_)) for id_ in chosen]
+    models = [coverage.model_of(run, id_, summaries.get(id_)) for id_ in chosen]
     file = _path(baseline) or run.folder / baselines.DEFAULT
     if baseline or request.options.accept or file.exists():  # one that is named must exist
         request, _ = prepare(command="dbt", baseline=file, **keywords)
@@ -63,19 +63,16 @@ def dbt(
         target, url = target_and_url(run, _path(profiles_dir), target)
     with Warehouse(url) as warehouse, open_history(request.state) as history:
         planner = TargetPlanner(run, warehouse, request, settings)
-        targets = [each for model in models if (each := planner.target_of(model))]
+        models = [planner.planned(model) for model in models]
+        targets = [model.target for model in models if model.target]
         if target:
             targets = with_dbt_target(history, warehouse, target, targets)
         swept = run_sweep(history, [(warehouse, targets)], request, progress)
-    reports = {report.table: report for report in swept.tables}
-    for model in models:
-        report = model.report = model.report if model.reason else reports[model.report.table]
-        report.not_checked += planner.gaps.get(model.unique_id, [])
-        report.details["dbt"] = model.to_dict()
+    models = list(coverage.with_reports(models, swept.tables))
     notes = list(coverage.described(models))
     if macro := accepted.refresh_macro(run, file):
         notes.append(f"Wrote the accepted findings of {file} to {macro}. Commit both.")
-    tables = [model.report for model in models if model.fate != OFF]
+    tables = [model.report for model in models if model.status is not Status.OFF]
     return DbtSweep(tables, swept.undelivered, notes=notes, models=models)
 
 

@@ -1,5 +1,6 @@
 """dbt's project file, run results and manifest."""
 
+import json
 import math
 import os
 from collections import defaultdict
@@ -7,9 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pipelie_sql.state.files import read_json
+import msgspec
+
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.names import TableName, parse_name
 from pipelie_sql_dialects.registry import NAMES, dialect_named
@@ -19,31 +21,72 @@ from .settings import Node
 
 BUILDING = ("build", "run", "seed", "snapshot", "retry")
 _RELATIONS = ("model", "seed", "snapshot")
+A = TypeVar("A")
+
+
+class Result(msgspec.Struct):
+    """What dbt says of one node that it ran."""
+
+    unique_id: str
+    status: str
+    message: str | None = None
+    relation_name: str | None = None
+
+
+class _Metadata(msgspec.Struct, kw_only=True):
+    generated_at: datetime | None = None
+
+    @property
+    def written(self) -> float:
+        return self.generated_at.timestamp() if self.generated_at else math.inf
+
+
+class _ResultsMetadata(_Metadata):
+    invocation_id: str
+
+
+class _ManifestMetadata(_Metadata):
+    adapter_type: str
+    invocation_id: str | None = None
+
+
+class _RunResults(msgspec.Struct):
+    metadata: _ResultsMetadata
+    args: dict[str, Any]
+    results: list[Result]
+
+
+class _Manifest(msgspec.Struct):
+    metadata: _ManifestMetadata
+    nodes: dict[str, Node]  # not typed, since `settings.read` also runs on dbt's own dicts
+    sources: dict[str, Node]
 
 
 @dataclass(frozen=True)
 class Run:
+    """dbt's last build of a project."""
+
     folder: Path  # the project's
     project: dict[str, Any]  # dbt_project.yml, not rendered
     invocation_id: str
     arguments: dict[str, Any]  # those that dbt was given
     adapter: str
-    results: dict[str, dict[str, Any]]  # of models, seeds and snapshots, by unique id
+    results: dict[str, Result]  # of models, seeds and snapshots, by unique id
     nodes: dict[str, Node]  # with the sources
-    artifacts: Path  # their folder
-    written: float  # when the results were, in seconds since 1970
+    artifacts: Path  # the folder of the results and the manifest
+    written: float  # when the results were written, in seconds since 1970
     later_invocation: str | None  # the one that has since rewritten the manifest
 
     @cached_property
     def tests(self) -> dict[str, list[Node]]:
-        """By the node that they are attached to."""
+        """The tests, by the node that they are attached to."""
         attached = defaultdict(list)
         for node in self.nodes.values():
             attached[node.get("attached_node") or ""].append(node)
         return attached
 
     @property
-    def rehearsal(self) -> str | None:
+    def partial_flag(self) -> str | None:
         """The option, if any, with which dbt built only some rows."""
         return next((flag for flag in ("empty", "sample") if self.arguments.get(flag)), None)
 
@@ -51,12 +94,12 @@ class Run:
         return rendered(self.project.get(name, default), name, self.arguments.get("vars"))
 
     def relation(self, unique_id: str) -> str | None:
-        """None for an ephemeral model. A later command may have rewritten the manifest's."""
-        built = self.results.get(unique_id, {}).get("relation_name")
+        """The node's table as it was built, or None for an ephemeral model."""
+        built = self.results[unique_id].relation_name if unique_id in self.results else None
         return built or self.nodes.get(unique_id, {}).get("relation_name")
 
     def table_name(self, relation: str) -> TableName | None:
-        """None for a source that is a file."""
+        """The relation's name in the catalog, or None for a source that is a file."""
         try:
             parts = parse_name(relation)
         except PipelieError:
@@ -94,56 +137,40 @@ def load_run(project_dir: Path | None, target_path: Path | None) -> Run:
     project = read_yaml(folder / "dbt_project.yml")
     usual = os.environ.get("DBT_TARGET_PATH") or project.get("target-path", "target")
     target = folder / (target_path or rendered(usual, "target-path"))
-    results, manifest = _artifact(target / "run_results.json"), _artifact(target / "manifest.json")
-    try:
-        if (command := results["args"].get("which")) not in BUILDING:
-            raise PipelieError(
-                f"dbt's last command was `{command}`, which overwrote the results of the build. "
-                "Run `pipelie-sql dbt` right after `dbt build` or `dbt run`."
-            )
-        nodes = manifest["nodes"] | manifest["sources"]
-        built = {
-            result["unique_id"]: result
-            for result in results["results"]
-            if result["unique_id"].partition(".")[0] in _RELATIONS
-        }
-        if unknown := sorted(built.keys() - nodes.keys()):
-            raise PipelieError(f"The manifest has changed, and lacks {unknown[0]}. Run dbt again.")
-        invocation_id = results["metadata"]["invocation_id"]
-        adapter = manifest["metadata"]["adapter_type"]
-        written = _written(results)
-        is_later = _written(manifest) > written
-        rewriter = manifest["metadata"].get("invocation_id")
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
+    results = _artifact(target / "run_results.json", _RunResults)
+    manifest = _artifact(target / "manifest.json", _Manifest)
+    if (command := results.args.get("which")) not in BUILDING:
         raise PipelieError(
-            f"The artifacts in {target} are not as dbt 1.8 and later write them ({error}). "
-            "Run `dbt build` again."
-        ) from None
-    later = rewriter if is_later and rewriter != invocation_id else None
+            f"dbt's last command was `{command}`, which overwrote the results of the build. "
+            "Run `pipelie-sql dbt` right after `dbt build` or `dbt run`."
+        )
+    nodes = manifest.nodes | manifest.sources
+    built = {r.unique_id: r for r in results.results if r.unique_id.split(".")[0] in _RELATIONS}
+    if unknown := sorted(built.keys() - nodes.keys()):
+        raise PipelieError(f"The manifest has changed, and lacks {unknown[0]}. Run dbt again.")
+    build, latest = results.metadata, manifest.metadata
+    is_rewritten = latest.written > build.written and latest.invocation_id != build.invocation_id
     return Run(
         folder,
         project,
-        invocation_id,
-        results["args"],
-        adapter,
+        build.invocation_id,
+        results.args,
+        latest.adapter_type,
         built,
         nodes,
         target,
-        written,
-        later,
+        build.written,
+        latest.invocation_id if is_rewritten else None,
     )
 
 
-def _written(artifact: dict[str, Any]) -> float:
-    stated = artifact["metadata"].get("generated_at")
-    return datetime.fromisoformat(stated).timestamp() if stated else math.inf
-
-
-def _artifact(path: Path) -> dict[str, Any]:
-    try:
-        content = read_json(path, "dbt artifact")
-    except PipelieError as error:
-        raise PipelieError(f"{str(error).partition(' Restore')[0]} Run dbt again.") from None
-    if content is None:
-        raise PipelieError(f"There is no {path}. Run `dbt build` first, or give --target-path.")
-    return content
+def _artifact(path: Path, kind: type[A]) -> A:
+    try:  # dbt may write NaN, which only `json` reads
+        return msgspec.convert(json.loads(path.read_bytes()), kind)
+    except FileNotFoundError:
+        problem = f"There is no {path}. Run `dbt build` first, or give --target-path."
+    except OSError as error:
+        problem = f"Cannot read {path}: {error.strerror}."
+    except (ValueError, msgspec.ValidationError) as error:
+        problem = f"{path} is not as dbt 1.8 and later write it ({error}). Run dbt again."
+    raise PipelieError(problem)

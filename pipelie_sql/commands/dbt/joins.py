@@ -53,7 +53,7 @@ def _stated(run: Run, unique_id: str) -> Iterator[_Link]:
 
 
 def _referred(run: Run, to: str) -> str | None:
-    """`to` is a call of ref or source until dbt compiles the node, and then a relation."""
+    """The unique id that `to` names: by ref or source, or once compiled by its relation."""
     names = re.findall(r"""['"](\w+)['"]""", to) if re.match(r"\s*(ref|source)\(", to) else []
     for unique_id, node in run.nodes.items():
         is_named = names[-1:] == [node["name"]] and ("source_name" in node) == ("source(" in to)

@@ -1,4 +1,4 @@
-"""dbt's log: its files, and whether it tells of a build that left no results."""
+"""dbt's log: its files, and whether it shows a build that left no results."""
 
 import json
 import re
@@ -47,7 +47,7 @@ class _Invocation:
         self.did_work |= bool(_AT_WORK.search(line))
 
     def may_build_into(self, run: Run) -> bool:
-        """The log names the command only at level debug."""
+        """Whether this may be a build into the run's folder. Only a debug log names the command."""
         own = run.arguments.get("target_path")
         if self.target_path != own and (self.typed or self.ended):
             folder = run.folder / (self.target_path or run.setting("target-path", "target"))

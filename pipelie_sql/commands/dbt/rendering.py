@@ -43,7 +43,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def rendered(value: Any, name: str, variables: Mapping[str, Any] | None = None) -> Any:
-    """`variables` are those of dbt's --vars."""
+    """The value with its Jinja rendered. `variables` are those of dbt's --vars."""
 
     def reader(known: Mapping[str, Any], what: str) -> Any:
         def read(key: str, default: Any = _UNSET) -> Any:

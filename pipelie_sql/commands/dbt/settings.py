@@ -19,7 +19,7 @@ _VIEWS = ("view", "materialized_view", "dynamic_table")
 
 @translated
 def read(node: Node, tests: Iterable[Node]) -> SimpleNamespace:
-    """`tests` are those attached to the node. `problem` is set if a setting makes no sense."""
+    """The settings of a node with these tests. `problem` is set if one of them is wrong."""
     given, config = _given(node), node["config"]
     unwatched = [
         name
@@ -56,7 +56,7 @@ def read(node: Node, tests: Iterable[Node]) -> SimpleNamespace:
 
 @translated
 def mode_of(value: Any) -> str:
-    """YAML reads a bare `off` as false."""
+    """The mode that a setting means. YAML reads a bare `off` as false."""
     mode = "fail" if value is None else str(value).strip().lower()
     return {"false": "off", "true": "fail", "on": "fail"}.get(mode, mode)
 
@@ -96,7 +96,7 @@ def _names(value: Any) -> list[str]:
 
 @translated
 def _primary_key(node: Node) -> list[str]:
-    """Not the manifest's `primary_key`, which also comes from disabled and filtered tests."""
+    """The declared key. The manifest's `primary_key` also counts disabled and filtered tests."""
     for constraint in node.get("constraints") or []:
         if constraint["type"] == "primary_key" and constraint.get("columns"):
             return _names(constraint["columns"])

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import sqlglot
 
 from pipelie_sql.checks.registry import stored_finding
@@ -20,25 +21,49 @@ from .artifacts import Run
 from .log import log_files
 from .settings import Node
 
-Summary = dict[str, Any]
 _LINE = re.compile(r"pipelie-sql summary ([0-9a-f]{32}) (\{.*\})")
 
 
-def read_summaries(run: Run, log_path: Path | None, version: str) -> dict[str, Summary]:
-    """By unique id. A line in which dbt has masked a secret fails its checksum, and is left out."""
-    summaries = {}
+class HookSummary(msgspec.Struct, frozen=True):
+    """What `audit.sql` logs of one model."""
+
+    relation: str
+    skipped: str | None  # why the hook checked nothing
+    problem: str | None  # a wrong setting
+    failed: bool
+    rolled_back: bool
+    rows: int | None
+    columns: int
+    checks_run: list[str]
+    findings: list[dict[str, Any]]
+    accepted: list[dict[str, Any]]
+    hidden: list[str]  # fingerprints, ignored or accepted
+    not_checked: list[dict[str, Any]]
+    notes: list[str]
+    statements: int
+    seconds: float
+
+    @property
+    def stop_note(self) -> str:
+        effect = "and rolled back" if self.rolled_back else "with the bad data live"
+        return f"Stopped by the hook, {effect}"
+
+
+def read_summaries(run: Run, log_path: Path | None, version: str) -> dict[str, HookSummary]:
+    """The run's summaries by unique id, less those whose checksum fails: dbt masks secrets."""
+    logged = {}
     for file in chain(*log_files(run, log_path)):
         for checksum, payload in _lines(file, run.invocation_id):
             if hashlib.md5(payload.encode(), usedforsecurity=False).hexdigest() == checksum:
                 summary = json.loads(payload)
                 if summary["invocation_id"] == run.invocation_id:
-                    summaries[summary["unique_id"]] = summary
-    if others := {summary["version"] for summary in summaries.values()} - {version}:
+                    logged[summary["unique_id"]] = summary
+    if others := {summary["version"] for summary in logged.values()} - {version}:
         raise PipelieError(
             f"The hook's macros are version {others.pop()}, and this pipelie-sql has {version}. "
             "Install both from one revision: update packages.yml, run `dbt deps`, and build again."
         )
-    return summaries
+    return msgspec.convert(logged, dict[str, HookSummary])
 
 
 def _lines(file: Path, invocation_id: str) -> Iterator[tuple[str, str]]:
@@ -51,26 +76,25 @@ def _lines(file: Path, invocation_id: str) -> Iterator[tuple[str, str]]:
                     yield match[1], match[2]
 
 
-def failed_report(table: str, summary: Summary, node: Node, dialect: str) -> Report:
-    """Of a model that the hook stopped. Once that is rolled back, only its query has the rows."""
-    findings = list(map(stored_finding, summary["findings"] + summary["accepted"]))
-    note = "Stopped by the hook, with the bad data live"
-    if summary["rolled_back"]:
-        note, query = "Stopped by the hook, and rolled back", _query(node, dialect)
+def failed_report(table: str, summary: HookSummary, node: Node, dialect: str) -> Report:
+    """The report of a stopped model. After a rollback, findings' SQL reads the model's query."""
+    findings = list(map(stored_finding, summary.findings + summary.accepted))
+    if summary.rolled_back:
+        query = _query(node, dialect)
         for finding in (finding for finding in findings if finding.sql):
-            reading = str(finding.sql).replace(summary["relation"], f"({query}) AS _model", 1)
+            reading = str(finding.sql).replace(summary.relation, f"({query}) AS _model", 1)
             finding.sql = reading if query else None
     gaps = [NotChecked(None, None, "the hook stopped it, so only the hook's checks ran")]
     return Report(
         table,
-        summary["rows"],
-        summary["columns"],
-        checks_run=summary["checks_run"],
-        suppressed=len(summary["hidden"]),
+        summary.rows,
+        summary.columns,
+        checks_run=summary.checks_run,
+        suppressed=len(summary.hidden),
         findings=findings,
-        not_checked=gaps + [NotChecked(**gap) for gap in summary["not_checked"]],
-        notes=[f"{note}.", *summary["notes"]],
-        cost=Cost(summary["statements"], summary["seconds"]),
+        not_checked=gaps + [NotChecked(**gap) for gap in summary.not_checked],
+        notes=[f"{summary.stop_note}.", *summary.notes],
+        cost=Cost(summary.statements, summary.seconds),
     )
 
 

@@ -1,7 +1,7 @@
 """What the sweep is to audit or record for each dbt model."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from glob import escape
 from typing import Any
 
@@ -20,7 +20,7 @@ from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.names import NamePart, TableName
 
 from .artifacts import Run
-from .coverage import AUDITED, MISSED, OFF, STOPPED, Model
+from .coverage import Model, Status
 from .joins import declared_joins
 from .summaries import failed_report
 
@@ -46,81 +46,80 @@ def with_dbt_target(
     return [replace(each, memories={_TARGET: target}) for each in targets]
 
 
-@dataclass
+@dataclass(frozen=True)
 class TargetPlanner:
-    """From a model to what the sweep needs to audit it, or to record it."""
-
     run: Run
     warehouse: Warehouse
     request: Request
     settings: AllTableSettings
-    gaps: dict[str, list[NotChecked]] = field(default_factory=dict)  # by unique id
 
-    def target_of(self, model: Model) -> Target | None:
+    def planned(self, model: Model) -> Model:
+        """The model with its target, if it has one, and a report of what will not be checked."""
         run, relation = self.run, self.run.relation(model.unique_id) or ""
-        name = self._name(relation, is_built=model.fate == AUDITED)
+        name = self._name(relation, is_built=model.status is Status.AUDITED)
         own = self.settings.of(name) if name else TableSettings()
         if own.skip:
-            model.fate, model.reason = OFF, "pipelie.toml skips it"
+            model = model.left_out(Status.OFF, "pipelie.toml skips it")
         elif not name and not model.reason:
-            model.fate, model.reason = MISSED, f"{relation} is not the name of a table"
-        model.report = Report(str(name or model.unique_id), not_checked=model.gaps)
-        if model.fate == OFF or run.rehearsal or not name:
-            return None
-        parents = (self._name(p, model.fate == AUDITED) for p in run.parents(model.unique_id))
-        sources = {str(parent): None for parent in parents if parent}
-        if model.fate == MISSED:
-            return Target(name, own, sources, model.report, model=model.unique_id)
-        if model.fate == STOPPED and model.hook:
-            report = failed_report(str(name), model.hook, run.nodes[model.unique_id], run.adapter)
-            return Target(name, own, sources, report, model=model.unique_id)
-        options = TableSettings(self._options(model, name, own)).keywords(own.options)
-        joins = (*declared_joins(run, model.unique_id), *own.joins)
-        return Target(
-            name, replace(own, options=options, joins=joins), sources, model=model.unique_id
+            model = model.left_out(Status.NOT_AUDITED, f"{relation} is not the name of a table")
+        model = replace(model, report=Report(str(name or model.unique_id), not_checked=model.gaps))
+        if model.status is Status.OFF or run.partial_flag or not name:
+            return model
+        parents = (
+            self._name(p, model.status is Status.AUDITED) for p in run.parents(model.unique_id)
         )
+        sources = {str(parent): None for parent in parents if parent}
+        target = Target(name, own, sources, model=model.unique_id)
+        if model.status is Status.NOT_AUDITED:
+            return replace(model, target=replace(target, report=model.report))
+        if model.status is Status.STOPPED and model.hook:
+            report = failed_report(str(name), model.hook, run.nodes[model.unique_id], run.adapter)
+            return replace(model, target=replace(target, report=report))
+        try:
+            key = model.settings.key if self._is_key(model, target) else None
+        except PipelieError as error:
+            key, gap = None, NotChecked(model.settings.key[0], "duplicate_rows", str(error))
+            model = replace(model, report=Report(str(name), not_checked=[gap]))
+        options = TableSettings(_options(model, key)).keywords(own.options)
+        joins = (*declared_joins(run, model.unique_id), *own.joins)
+        target = replace(target, settings=replace(own, options=options, joins=joins))
+        return replace(model, target=target)
 
     def _name(self, relation: str, is_built: bool) -> TableName | None:
-        """As the catalog spells it. Only a built model is worth a connection."""
+        """The table's name, spelt as in the catalog if the model was built."""
         name = self.run.table_name(relation)
         if name and is_built and self.warehouse.tables:
             with suppress(PipelieError):
                 return self.warehouse.resolve([NamePart(part) for part in name.parts])
         return name
 
-    def _options(self, model: Model, name: TableName, own: TableSettings) -> dict[str, Any]:
-        given = model.settings
-        unwatched = (
-            "".join(f"[{c}{c.upper()}]" if c.isalpha() else escape(c) for c in column)
-            for column in given.unwatched
-        )
-        options = {
-            "key": given.key
-            if given.key_is_stated or self._is_key(model, Target(name, own))
-            else None,
-            "ignore": [*given.ignore, *(f"*:{glob}" for glob in unwatched)],
-            "where": given.where,
-            "target": given.target,
-            "time_column": given.time_column,
-        }
-        return {option: value for option, value in options.items() if value}
-
     def _is_key(self, model: Model, target: Target) -> bool:
-        """A `unique` test passes any number of NULLs, which to the audit would be repeats."""
+        """Whether the key can be checked. A `unique` test allows NULLs, which would be repeats."""
         given = model.settings
         if not given.key_may_be_null:
             return bool(given.key)
-        try:
-            with self.warehouse.lease() as connection:
-                table = connection.describe(target.name)
-                table = (
-                    table.narrowed(parse_predicate(given.where, table)) if given.where else table
-                )
-                if (column := table.find(given.key[0])) is None:
-                    return False
-                nulls = aggregates.rows_where(sql.is_null(column.ref))
-                with connection.reading(self.request.options_for(target).limits):
-                    return not Executor(connection, Scope(table)).answer(nulls)
-        except PipelieError as error:
-            self.gaps[model.unique_id] = [NotChecked(given.key[0], "duplicate_rows", str(error))]
-            return False
+        with self.warehouse.lease() as connection:
+            table = connection.describe(target.name)
+            table = table.narrowed(parse_predicate(given.where, table)) if given.where else table
+            if (column := table.find(given.key[0])) is None:
+                return False
+            nulls = aggregates.rows_where(sql.is_null(column.ref))
+            with connection.reading(self.request.options_for(target).limits):
+                return not Executor(connection, Scope(table)).answer(nulls)
+
+
+def _options(model: Model, key: list[str] | None) -> dict[str, Any]:
+    """The audit's options that the model's `meta` sets."""
+    given = model.settings
+    unwatched = (
+        "".join(f"[{c}{c.upper()}]" if c.isalpha() else escape(c) for c in column)
+        for column in given.unwatched
+    )
+    options = {
+        "key": key,
+        "ignore": [*given.ignore, *(f"*:{glob}" for glob in unwatched)],
+        "where": given.where,
+        "target": given.target,
+        "time_column": given.time_column,
+    }
+    return {option: value for option, value in options.items() if value}
