@@ -121,25 +121,17 @@ class Statements:
         (statement,) = plan([measure], self.scope)
         return statement.text
 
-    def _is_placeholder(self, text: Expr) -> Expr:
-        if not self.dialect.dbt_hook.slow_trim:
-            return is_placeholder(self.dialect, text)
-        padding = "".join(f"\\u{ord(character):04X}" for character in patterns.PLACEHOLDER_PADDING)
-        tokens = "|".join(re.sub(r"([^\w ])", r"[\1]", token) for token in patterns.PLACEHOLDERS)
-        return sql.expression(
-            "LENGTH(:text) <= :longest AND :listed",
-            text=text,
-            longest=patterns.LONGEST_PLACEHOLDER,
-            listed=sql.any_of(
-                self.dialect.matches(exp.Lower(this=text), f"^[{padding}]*({tokens})[{padding}]*$"),
-                sql.one_of(text, patterns.EXPORT_MARKERS),
-            ),
-        )
+    def _per_row(self, placeholder_test: Expr) -> Expr:
+        """The audit's test, with its TRIM written as a pattern where the dialect's is slow."""
+        if self.dialect.dbt_hook.slow_trim and (trim := placeholder_test.find(exp.Trim)):
+            padding = "".join(f"\\u{ord(each):04X}" for each in patterns.PLACEHOLDER_PADDING)
+            trim.replace(self.dialect.replace_all(trim.this, f"^[{padding}]+|[{padding}]+$", ""))
+        return placeholder_test
 
     def _screens(self) -> dict[str, Expr]:
         """Aggregates that cannot raise an error, whatever the data."""
         column = self.column
-        is_absent = self._is_placeholder(column.text)
+        is_absent = self._per_row(is_placeholder(self.dialect, column.text))
         is_large = sql.expression(":x >= :least", x=column.value, least=float(YEAR_2000))
         is_date_like = sql.expression(  # a hash can pass for one, but is long and unbroken
             "(LENGTH(:text) < 24 OR :text LIKE '%:%' OR :text LIKE '% %') AND :is_alike",
@@ -183,7 +175,7 @@ class Statements:
             select.set("limit", exp.Limit(expression=hole("rows")))
             return sql.subquery(select, "_first")
 
-        is_present = sql.negated(self._is_placeholder(self.column.text))
+        is_present = sql.negated(self._per_row(is_placeholder(self.dialect, self.column.text)))
         flagged = rows().select(exp.alias_(hole("predicate"), "_at_fault"))
         return {
             "filtered": sql.subquery(rows(hole("predicate")), "_rows"),
@@ -224,7 +216,7 @@ class Statements:
             f"SELECT absent, shape, n, {marks}, SUM(n) OVER (PARTITION BY absent) AS total, "
             "ROW_NUMBER() OVER (PARTITION BY absent ORDER BY n DESC, shape) AS place",
             f"SELECT absent, place, shape, n, total, {marks} WHERE place <= :most",
-            placeholder=self._is_placeholder(v),
+            placeholder=self._per_row(is_placeholder(dialect, v)),
             nines=dialect.translate(v, "012345678", "999999999"),
             shape=shape(dialect, v),
             most=MOST_SHAPES,

@@ -151,7 +151,7 @@
 {% endmacro %}
 
 
-{# Past the ceiling, the first rows stand for the model, and nothing found in them can fail it. #}
+{# Past the row limit, the first rows stand for the model, and nothing found in them can fail it. #}
 {% macro count_rows(subject) %}
   {% set most = subject.settings.max_rows %}
   {% set most = pipelie_sql.warehouse().max_rows if most is none else most %}
