@@ -21,7 +21,12 @@ check = Check("broken_dependency", "Columns that contradict each other.")
 
 MOST_CODES, MOST_DESCRIPTIONS = 6, 20
 COMPARED_CELLS = 100_000
-FEWEST_GROUPS = 10
+FEWEST_GROUPS = 10  # codes; fewer agree with a description by chance
+STRAY, RARE = 0.08, 0.02  # of the rows may be odd: with values that no code has, and with any
+NOVEL = 0.7  # of the odd rows; values that no code has are slips, not changes
+FEWEST_DESCRIPTIONS = 8  # among fewer, a value that no code has is just a rare category
+ROWS_PER_CODE = 5  # smaller groups agree by chance
+MOST_ALIKE = 0.7  # of the rows; a description more common than this fits any code
 _CHANGING = roles.vocabulary("status stage step event action result outcome method channel plan")
 
 CONFLICT = check.variant(
@@ -67,20 +72,23 @@ def conflicts(subject: Subject) -> Steps:
     for pair in sorted(pairs, key=lambda p: (p.description, p.odd_rows / p.rows, p.code)):
         code, description = codes[pair.code], descriptions[pair.description]
         text = yield from TextSurvey(description)
-        share = pair.odd_rows / pair.rows
-        is_stray = (
-            share <= 0.08 and pair.novel_rows >= 0.7 * pair.odd_rows and pair.descriptions >= 8
-        )
-        is_rare = share <= 0.02 and pair.rows >= 5 * pair.codes and pair.split_rows == 0
-        is_varied = text.top <= 0.7 * text.filled and not text.placeholders
-        if is_stray or (is_rare and is_varied and not roles.suggests(description.name, _CHANGING)):
+        if _is_conflict(pair, description.name, text):
             yield CONFLICT.found(
                 description,
-                f"{code.name} settles it in {percent(1 - share)} of the rows compared, but some "
-                f"disagree with the other rows of their {code.name}.",
+                f"Rows with the same {code.name} agree on it in "
+                f"{percent(1 - pair.odd_rows / pair.rows)} of the rows compared. The rest differ.",
                 _is_odd(code, description, text),
                 determined_by=code.name,
             )
+
+
+def _is_conflict(pair: _Pair, name: str, text: Text) -> bool:
+    share = pair.odd_rows / pair.rows
+    is_novel = pair.novel_rows >= NOVEL * pair.odd_rows and pair.descriptions >= FEWEST_DESCRIPTIONS
+    is_rare = share <= RARE and pair.rows >= ROWS_PER_CODE * pair.codes and pair.split_rows == 0
+    is_varied = text.top <= MOST_ALIKE * text.filled and not text.placeholders
+    is_fixed = is_varied and not roles.suggests(name, _CHANGING)
+    return (is_novel and share <= STRAY) or (is_rare and is_fixed)
 
 
 def _is_code(column: Column) -> bool:

@@ -20,11 +20,14 @@ from .base import Check, Steps, Subject
 
 check = Check("clock_in_disguise", "Numbers that only tell the time or count the rows.")
 
-FEWEST_VALUES = 20
+FEWEST_VALUES = 20  # fewer can follow a date by chance
 FEWEST_COUNTED = 120  # fewer could be a frequency table, with a row for each score
 COMPARED_ROWS = 1000
 FEWEST_DISTINCT = 5  # fewer are constants or codes
 STRAY_SHARE = 0.03  # of the values at either end, which need not be Unix times
+EPOCH_SPREAD = 1.4  # the greatest over the least; amounts of that size spread further
+NEARLY_ALL = 0.9  # a counter may have lost the rest of its rows, or repeat them
+LINE = 0.9999  # a correlation that only a formula gives
 EPOCH_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 YEAR_2000, YEAR_2040 = 946_684_800, 2_208_988_800
 _FIX = "Find what should compute this column. Until then, do not rank or threshold by it."
@@ -83,8 +86,8 @@ def epoch_unit(column: Column, low: float, high: float, now: float) -> str | Non
     is_score = roles.promises_score(column.name)
     latest = YEAR_2040 if is_score else now + 366 * 86400
     for unit, scale in EPOCH_UNITS.items():
-        if YEAR_2000 <= low / scale <= high / scale <= latest and (is_score or high < 1.4 * low):
-            return unit
+        if YEAR_2000 <= low / scale <= high / scale <= latest:
+            return unit if is_score or high < EPOCH_SPREAD * low else None
     return None
 
 
@@ -107,11 +110,11 @@ def alone(subject: Subject, column: Column) -> Steps:
 
 
 def _counts_rows(numbers: Numbers, ends: Extent, filled: int) -> bool:
-    if numbers.distinct < max(FEWEST_COUNTED, 0.9 * numbers.filled):
+    if numbers.distinct < max(FEWEST_COUNTED, NEARLY_ALL * numbers.filled):
         return False
     extent = ends.high - ends.low
-    rounded_off = min(step_of(ends.low) + step_of(ends.high), 0.1 * filled)
-    if numbers.is_whole and 0.9 * filled <= extent + 1 <= filled + rounded_off:
+    rounded_off = min(step_of(ends.low) + step_of(ends.high), (1 - NEARLY_ALL) * filled)
+    if numbers.is_whole and NEARLY_ALL * filled <= extent + 1 <= filled + rounded_off:
         return True
     return numbers.is_even
 
@@ -130,7 +133,7 @@ def against_clocks(subject: Subject) -> Steps:
         filled = yield from aggregates.filled(column)
         if not ends or numbers.distinct < FEWEST_VALUES:
             continue
-        is_line, is_named = abs(linear) >= 0.9999, _is_named_measure(column)
+        is_line, is_named = abs(linear) >= LINE, _is_named_measure(column)
         if clock is row_id:
             if is_line and is_named and numbers.distinct >= FEWEST_COUNTED:
                 message = f"Lies on a line with {clock.name}: it counts the rows."

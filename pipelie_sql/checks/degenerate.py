@@ -20,7 +20,11 @@ from .shared.absent import placeholder_text
 check = Check("degenerate", "Columns that carry no information.", applies=lambda subject: True)
 
 FEWEST_ROWS = 10  # under this, one value throughout can be chance
-NEARLY_ALL = 0.99
+NEARLY_ALL = 0.99  # of the rows; a real category is seldom so one-sided
+FLAG_ROWS = 100  # a rare event need not show in fewer
+FLAG_FILLED = 0.9  # of the rows; an emptier flag is either set or NULL
+NO_RANGE, NO_SCORE_RANGE = 1e-4, 1e-3  # of the typical value; a score is read to three digits
+OFFSET = 1e8  # larger numbers count from a far origin, as times do, so their range looks small
 
 EMPTY_TABLE = check.variant(
     "empty_table",
@@ -92,8 +96,7 @@ def one_label(subject: Subject, column: Column) -> Steps:
     if text.top < NEARLY_ALL * text.filled or text.top in placeholder_text(column, text).values():
         return
     known = [label for label, n in (text.values | text.placeholders).items() if n == text.top]
-    answers = labels.everyday_words()[2]
-    is_flag = bool(known) and any(word in answers for word in labels.label_words(known[0])[-1:])
+    is_flag = bool(known) and any(w in labels.ANSWERS for w in labels.label_words(known[0])[-1:])
     if not known:  # the value stayed in the warehouse
         if text.distinct == 1 and not subject.scope.is_sampled:
             yield from _one_value(subject, column, "one value", column.is_filled, True, False)
@@ -158,7 +161,10 @@ def _one_value(
     filled = yield from aggregates.filled(column)
     is_stamp = column.kind in TIMES and roles.suggests(column.name, roles.STAMP)
     is_expected = is_stamp or column.name in subject.filtered or roles.is_load_detail(column.name)
-    if filled < (max(100, 0.9 * subject.rows) if is_flag else FEWEST_ROWS) or is_expected:
+    if (
+        filled < (max(FLAG_ROWS, FLAG_FILLED * subject.rows) if is_flag else FEWEST_ROWS)
+        or is_expected
+    ):
         return
     rows = filled if is_certain else (yield from rows_at_fault(subject.table, is_value))
     if rows == filled:
@@ -175,13 +181,13 @@ def _no_spread(subject: Subject, column: Column) -> Asking[Finding | None]:
     if not ends or column.kind in TIMES or is_located or subject.is_identifier(column):
         return None
     usual, is_score = numbers.quantile(0.5), roles.promises_score(column.name)
-    if numbers.filled < FEWEST_ROWS or numbers.is_whole or abs(usual) > 1e8:
+    if numbers.filled < FEWEST_ROWS or numbers.is_whole or abs(usual) > OFFSET:
         return None
     if privacy.is_private(column, subject.scope):  # its values are too coarse to tell
         return None
     if ends.low == ends.high and not (is_score and round(usual, 3) != usual):
         return None
-    if ends.high - ends.low >= abs(usual) * (1e-3 if is_score else 1e-4):
+    if ends.high - ends.low >= abs(usual) * (NO_SCORE_RANGE if is_score else NO_RANGE):
         return None
     return NO_SPREAD.found(
         column,

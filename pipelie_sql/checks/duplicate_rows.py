@@ -18,8 +18,12 @@ from .base import Check, Steps, Subject
 
 check = Check("duplicate_rows", "Rows and keys that occur more than once.", lambda subject: True)
 
-CRITICAL_SHARE = 0.01
-BLOCK = 10  # rows in a row
+CRITICAL_SHARE = 0.01  # of the rows; more copies show in any total
+BLOCK = 10  # rows in a row, which do not all repeat by chance
+DENSE = 0.9  # of a block's rows are copies; one may have changed between the loads
+MOST_RELOADED = 0.8  # of the rows; a table with more copies repeats by nature
+# The share of copies outside the blocks: negligible, low enough to be sure, and too high to tell.
+NO_CHANCE, LOW_CHANCE, HIGH_CHANCE = 0.005, 0.02, 0.2
 MOST_SORTED_UNSUSPECTED = 2_000_000  # rows; one sort of more is worth a screen first
 MOST_LOADS = 4  # content that recurs more often than this recurs by nature
 
@@ -182,11 +186,8 @@ def reloads(subject: Subject) -> Steps:
     if is_large and not (yield from _sample_has_copies(subject, content, order)):
         return
     ((copied, in_blocks, first, last),) = yield from _blocks(subject, content, order[0])
-    in_blocks = int(in_blocks or 0)
-    elsewhere = int(copied or 0) - in_blocks
-    chance = elsewhere / (subject.rows - in_blocks)
-    stands_out = chance <= 0.005 or (chance <= 0.2 and in_blocks >= elsewhere)
-    if not stands_out or not 0.9 * BLOCK <= in_blocks <= 0.8 * subject.rows:
+    severity = _reload_severity(subject, int(copied or 0), int(in_blocks or 0))
+    if severity is None:
         return
     inside = sql.expression(
         ":x BETWEEN :first AND :last", x=order[0].number, first=float(first), last=float(last)
@@ -196,9 +197,19 @@ def reloads(subject: Subject) -> Steps:
         None,
         f"A block of rows repeats earlier ones in all but {listed(c.name for c in fresh)}.",
         sql.all_of(is_copy(content, order), inside, is_fresh),
-        severity=_by_share(in_blocks, subject) if chance <= 0.02 else None,
+        severity=severity,
         ordered_by=order[0].name,
     )
+
+
+def _reload_severity(subject: Subject, copied: int, in_blocks: int) -> Severity | None:
+    """None unless the copies in blocks stand out from those elsewhere."""
+    elsewhere = copied - in_blocks
+    chance = elsewhere / (subject.rows - in_blocks)
+    stands_out = chance <= NO_CHANCE or (chance <= HIGH_CHANCE and in_blocks >= elsewhere)
+    if not stands_out or not DENSE * BLOCK <= in_blocks <= MOST_RELOADED * subject.rows:
+        return None
+    return _by_share(in_blocks, subject) if chance <= LOW_CHANCE else Severity.WARNING
 
 
 def _is_stamp(column: Column) -> bool:
@@ -217,7 +228,7 @@ def _sample_has_copies(
         "SELECT COALESCE(SUM(n - 1), 0) AS n",
     )
     ((copied,),) = yield from Query(repeats)
-    return bool(0 < copied < 0.8 * subject.scope.sample_rows)
+    return bool(0 < copied < MOST_RELOADED * subject.scope.sample_rows)
 
 
 def _blocks(subject: Subject, content: Sequence[Column], order: Column) -> Query:

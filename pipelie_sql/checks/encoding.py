@@ -44,7 +44,8 @@ _MESSAGES = {
 @check.each(Kind.TEXT)
 def characters(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
-    is_markup = text.share("markup") > 0.5 or roles.suggests(column.name, _HOLDS_MARKUP)
+    is_named = roles.suggests(column.name, _HOLDS_MARKUP)
+    is_markup = is_named or text.marks["markup"].rows > text.present / 2
     for mark, (variant, message) in _MESSAGES.items():
         if text.marks[mark].rows and not (variant is MARKUP and is_markup):
             yield variant.found(column, message, column.matches(patterns.ENCODING_MARKS[mark]))

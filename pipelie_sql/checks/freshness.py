@@ -27,7 +27,8 @@ from .shared.time_column import Role, Timeline, has_time_column, is_cut_off, rea
 
 check = Check("freshness", "A feed that stopped, and times that mislead.", has_time_column)
 
-RARE = 0.01
+RARE = 0.01  # of the rows; what more of them do is normal for the table
+RARE_IN_LOADS = 0.05  # the same for a load stamp, which has no other reason to run backwards
 JITTER = 300  # seconds by which concurrent writers may disagree
 ORDERED_ROWS = 200_000
 EVENT_FEED_DAYS = 365  # after which a table of events that ended is taken for an archive
@@ -37,7 +38,7 @@ _IF_TRUSTED = " Critical on a declared time column or a load stamp."
 STALE = check.variant(
     "stale",
     Severity.WARNING,
-    meaning="No rows have arrived for longer than the table's own rhythm allows." + _IF_TRUSTED,
+    meaning="No rows have arrived for longer than is usual for this table." + _IF_TRUSTED,
     method="At least two days or hours on which rows were due, or for an irregular feed a wait "
     "well past its usual ones. Rows dated in the future are left out. On a guessed column, a "
     "feed that was never seen growing and stopped over 180 days ago is only a warning.",
@@ -74,15 +75,15 @@ OUT_OF_ORDER = check.variant(
 
 
 def stale_finding(verdict: Verdict, column: str | None, is_trusted: bool) -> Finding | None:
-    """`is_trusted`: the counts surely are of arrivals."""
+    """The finding for a feed that stopped: critical if the counts surely are of arrivals."""
     if (stale := verdict.stale) is None:
         return None
     unit = "hour" if isinstance(stale.since, datetime) else "day"
-    rhythm = f"every {unit}" if stale.usual == 1 else f"every {counted(stale.usual, unit)}"
+    how_often = f"every {unit}" if stale.usual == 1 else f"every {counted(stale.usual, unit)}"
     finding = STALE.found(
         column,
         f"The last rows are from {stamp(stale.last_seen)}, followed by "
-        f"{counted(stale.silent, f'empty {unit}')}. Rows usually arrive {rhythm}.",
+        f"{counted(stale.silent, f'empty {unit}')}. Rows usually arrive {how_often}.",
         severity=Severity.CRITICAL if is_trusted else None,
         last_seen=stamp(stale.last_seen),
         rows_lost=stale.rows,
@@ -105,12 +106,12 @@ def stale(subject: Subject) -> Steps:
         subject.exhibits.charts[finding.fingerprint] = volume_chart(verdict)
         yield finding
     elif newest and (timeline.today - newest).days > LOOK_BACK:
-        message = f"The last rows are from {newest}. Too few days have rows to show a rhythm."
+        message = f"The last rows are from {newest}. Too few days have rows to say what is usual."
         yield STALE.found(column, message, last_seen=stamp(newest))
 
 
 def _dead_feed(subject: Subject) -> Steps:
-    """Warn of a seeming archive whose rows kept a rhythm to the end, as a feed's do."""
+    """Warn of a seeming archive whose rows came regularly to the end, as a feed's do."""
     timeline = yield from read_timeline(subject)
     if timeline is None or (newest := timeline.newest) is None or not _may_be_feed(timeline):
         return
@@ -201,10 +202,10 @@ def out_of_order(subject: Subject) -> Steps:
         return
     clock = timeline.clock
     (((rows, ties, back),),) = yield wanted(clock)
-    most = (5 if role_of(clock.column) is Role.LOADED else 1) * RARE
+    most = RARE_IN_LOADS if role_of(clock.column) is Role.LOADED else RARE
     if 0 < back <= most * rows and ties <= RARE * rows:
         at_fault = _steps_back(clock, key, recent(clock))
-        # Neighbours in a sample are far apart, which hides a disorder that is the table's habit.
+        # Neighbours in a sample are far apart, which hides disorder that is normal for the table.
         exact = (yield from rows_at_fault(subject.table, at_fault)) if rows < subject.rows else back
         if exact <= most * sum(timeline.rows.values()):
             message = f"Time runs backwards as {key.name} increases, which it otherwise never does."

@@ -25,6 +25,18 @@ from .shared.typed_text import Typed
 check = Check("impossible_values", "Values that cannot be right.", traits=Trait.CHANGES_VALUES)
 
 RARE = 0.05  # a rule that more rows than this break is probably not the column's rule
+RARELY_REVERSED = 0.2  # the same for two times, which a wrong zone reverses in many rows
+FEWEST_ROWS = 20  # fewer show no rule
+CROWDED, OVERSHOOT = 0.8, 1.4  # times a bound: values that run from one to the other are real
+CENTENARIANS = Extent(100, 200)  # years
+RUN_OF_AGES = 5  # different ones past a hundred, which people's ages seldom have
+TAIL_VALUES = 3  # different negative ones, which make a tail and not a slip
+OUTLIER_ROWS, OUTLIER_VALUES = 200, 20  # fewer do not show how long the tail is
+MOST_OUTLIERS, OUTLIER_SHARE = 3, 0.01  # more are a group of their own
+JUMP = 10  # times the next value: a digit too many, or another unit
+SHORT_TAIL = 8  # times the median; a longer tail has jumps by nature
+CLOCK_SLACK = timedelta(days=2)  # for time zones, and dates rounded up
+MOST_TIMES, MOST_LIMITS = 40, 60  # columns paired, since the work grows with the square
 
 NON_FINITE = check.variant(
     "non_finite",
@@ -139,7 +151,7 @@ def infinite_times(subject: Subject, column: Column) -> Steps:
 def out_of_bounds(subject: Subject, column: Column) -> Steps:
     sentinels, ends = (yield from sentinel_numbers(column)), (yield from span(column))
     numbers = (yield from NumberSurvey(column)).without(sentinels)
-    if not ends or numbers.filled < 20 or subject.is_identifier(column):
+    if not ends or numbers.filled < FEWEST_ROWS or subject.is_identifier(column):
         return
     seen = Extent(numbers.points[0].value, numbers.points[-1].value)
     low, high = (near if end in sentinels else end for end, near in zip(ends, seen, strict=True))
@@ -155,16 +167,17 @@ def out_of_bounds(subject: Subject, column: Column) -> Steps:
     bounds = None if is_relative else _bounds(column, numbers, high)
     if bounds and (low < bounds.low or high > bounds.high):
         floor = max(bounds.low, -1e300)
-        allowed = f"over {number(bounds.high)}"
-        allowed = allowed if floor < -1e299 else f"outside {number(floor)} to {number(bounds.high)}"
+        within = f"outside {number(floor)} to" if isfinite(bounds.low) else "over"
+        allowed = f"{within} {number(bounds.high)}"
         at_fault = real(":x < :low OR :x > :high", low=floor, high=bounds.high)
         yield OUT_OF_RANGE.found(
             column, f"Holds values {allowed}.", at_fault, low=roughly(low), high=roughly(high)
         )
     elif usual := _usual_maximum(numbers, high):
         high, usual = roughly(high), roughly(usual)
+        halfway = JUMP / 2 * usual  # clear of the rounding of both
         message = f"Reaches about {number(high)}, where all but a few end near {number(usual)}."
-        yield OUT_OF_RANGE.found(column, message, real(":x > :far", far=5 * usual), high=high)
+        yield OUT_OF_RANGE.found(column, message, real(":x > :far", far=halfway), high=high)
     never_negative = roles.suggests(column.name, roles.NEVER_NEGATIVE) and not is_relative
     is_rare = numbers.negative <= RARE * numbers.filled
     if low < 0 and never_negative and is_rare and not _tails_past_zero(numbers, low):
@@ -174,7 +187,7 @@ def out_of_bounds(subject: Subject, column: Column) -> Steps:
 
 def _tails_past_zero(numbers: Numbers, low: float) -> bool:
     """A smooth tail that crosses zero belongs to a difference, whatever its name."""
-    near_zero = sum(low < point.value < 0 for point in numbers.points) >= 3
+    near_zero = sum(low < point.value < 0 for point in numbers.points) >= TAIL_VALUES
     is_smooth = near_zero and 0 < numbers.quantile(RARE) < -low < numbers.quantile(0.5)
     return is_smooth and not numbers.is_whole
 
@@ -186,26 +199,27 @@ def _bounds(column: Column, numbers: Numbers, highest: float) -> Extent | None:
         return None
     usual = Extent(numbers.quantile(RARE / 2), numbers.quantile(1 - RARE))
     # Values that crowd the bound and pass it smoothly are ages in months, or shares of a goal.
-    is_smooth = usual.high >= 0.8 * bounds.high and bounds.high < highest < 1.4 * bounds.high
+    is_smooth = CROWDED * bounds.high <= usual.high and 1 < highest / bounds.high < OVERSHOOT
     is_kept = bounds.low <= usual.low and usual.high <= bounds.high
     return bounds if is_kept and not is_smooth else None
 
 
 def _is_age_in_years(column: Column, numbers: Numbers) -> bool:
     """Ages in months, and those of houses, run on past a lifetime with no gap."""
-    runs_on = sum(100 < point.value < 200 for point in numbers.points) >= 5
-    return roles.words(column.name)[-1] in ("age", "years") and not runs_on
+    old = sum(CENTENARIANS.low < point.value < CENTENARIANS.high for point in numbers.points)
+    return roles.words(column.name)[-1] in ("age", "years") and old < RUN_OF_AGES
 
 
 def _usual_maximum(numbers: Numbers, highest: float) -> float | None:
     """The last value before a tenfold jump, if the column's tail is otherwise short."""
-    if numbers.filled < 200 or numbers.distinct < 20:
+    if numbers.filled < OUTLIER_ROWS or numbers.distinct < OUTLIER_VALUES:
         return None
-    top = sorted({highest, *(point.value for point in numbers.points[-4:])}, reverse=True)
+    top = sorted({highest, *(point.value for point in numbers.points)}, reverse=True)
     typical = max(numbers.quantile(0.5), 0)
-    for outlier, usual in pairwise(top[:4]):
+    for outlier, usual in pairwise(top[: MOST_OUTLIERS + 1]):
         beyond = sum(point.rows for point in numbers.points if point.value >= outlier)
-        if 0 < 10 * usual <= outlier and usual <= 8 * typical and beyond <= numbers.filled / 100:
+        is_jump = 0 < JUMP * usual <= outlier and usual <= SHORT_TAIL * typical
+        if is_jump and beyond <= OUTLIER_SHARE * numbers.filled:
             return usual
     return None
 
@@ -214,8 +228,7 @@ def _usual_maximum(numbers: Numbers, highest: float) -> float | None:
 def future(subject: Subject, column: Column) -> Steps:
     sentinels, ends = (yield from sentinel_days(column)), (yield from span(column))
     numbers = yield from NumberSurvey(column)
-    limit = subject.options.as_of + timedelta(days=2)
-    now = limit.timestamp()
+    now = (subject.options.as_of + CLOCK_SLACK).timestamp()
     if not ends or ends.high <= now or roles.suggests(column.name, roles.PLANNED):
         return
     real = numbers.without([p.value for p in numbers.points if p.value // DAY * DAY in sentinels])
@@ -238,12 +251,12 @@ def future(subject: Subject, column: Column) -> Steps:
 def order(subject: Subject) -> Steps:
     times, numbers = subject.table.of_kind(*TIMES), subject.table.of_kind(*NUMBERS)
     limits = [column for column in numbers if any(roles.suggests(column.name, r) for r in _LIMITS)]
-    pairs = [(a, b) for a, b in permutations(times[:40], 2) if _precedes(a, b)]
-    pairs += [(a, b) for a, b in permutations(limits[:60], 2) if _is_pair(a, b, *_LIMITS)]
+    pairs = [(a, b) for a, b in permutations(times[:MOST_TIMES], 2) if _precedes(a, b)]
+    pairs += [(a, b) for a, b in permutations(limits[:MOST_LIMITS], 2) if _is_pair(a, b, *_LIMITS)]
     reversed_rows = yield [aggregates.rows_where(_is_reversed(a, b)) for a, b in pairs]
     for (first, second), rows in zip(pairs, reversed_rows, strict=True):
         filled = yield [aggregates.filled(first), aggregates.filled(second)]
-        if not 0 < rows <= (0.2 if first.kind in TIMES else RARE) * min(filled):
+        if not 0 < rows <= (RARELY_REVERSED if first.kind in TIMES else RARE) * min(filled):
             continue
         at_fault = _is_reversed(first, second)
         for column in (first, second):

@@ -23,9 +23,11 @@ check = Check(
     applies=lambda subject: subject.rows > 0 and subject.options.target is not None,
 )
 
-SIGNIFICANCE = 0.001
-FEWEST_ROWS = 10  # on each side
-MOST_CLASSES = 12
+SIGNIFICANCE = 0.001  # the chance of a false alarm in a table
+FEWEST_ROWS = 10  # on each side, for the chi-squared test to hold
+MOST_CLASSES = 12  # a target with more is cut into fifths
+MIX_MOVED = 0.15  # in a large table, smaller moves are significant and harmless
+RATE_RATIO, RATE_RISE = 3, 0.05  # the same for a rare class, which moves little of the mix
 
 PREDICTS_TARGET = check.variant(
     "predicts_target",
@@ -62,8 +64,7 @@ def predicts_target(subject: Subject) -> Steps:
             rates, key=lambda label: (round(abs(rates[label][0] - rates[label][1]), 9), label)
         )
         when_missing, when_present = rates[telling]
-        triples = any(max(pair) >= max(3 * min(pair), min(pair) + 0.05) for pair in rates.values())
-        if triples or total_variation(missing, present) >= 0.15:
+        if _is_large(missing, present):
             yield PREDICTS_TARGET.found(
                 column,
                 f"Whether it is NULL predicts {target.name}, which is "
@@ -75,6 +76,12 @@ def predicts_target(subject: Subject) -> Steps:
                 when_present=round(when_present, 4),
                 p_value=p_value,
             )
+
+
+def _is_large(missing: Mapping[int, int], present: Mapping[int, int]) -> bool:
+    rates = (sorted([_rate(missing, label), _rate(present, label)]) for label in missing)
+    jumps = any(high >= max(RATE_RATIO * low, low + RATE_RISE) for low, high in rates)
+    return jumps or total_variation(missing, present) >= MIX_MOVED
 
 
 def _rate(counts: Mapping[int, int], label: int) -> float:

@@ -16,8 +16,15 @@ from pipelie_sql_dialects.types import Column, Kind
 
 from .base import Check, Steps, Subject
 from .parse_carnage import NUMBER_LIKE, date_formats, has_off_format, neither, off_format
+from .shared.absent import BINS
 
 check = Check("mixed_types", "Stray text and units among numbers.")
+
+FEWEST_ROWS = 10  # fewer do not show what a column holds
+NUMERIC, NUMERIC_CODES = 0.9, 0.95  # of the rows; codes and bins may well hold letters
+TOKENS = 3  # so few other labels are notes among numbers, even in half of the rows
+QUANTITIES = 0.8  # of the rows; with fewer it is text that mentions a unit
+SIZES = 12  # labels; fewer, such as 500 ml and 1 l, are names of sizes
 
 STRAY_TEXT = check.variant(
     "stray_text",
@@ -51,7 +58,7 @@ def among_dates(subject: Subject, column: Column) -> Steps:
 @check.each(Kind.TEXT)
 def among_numbers(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
-    if date_formats(text) or text.present < 10:
+    if date_formats(text) or text.present < FEWEST_ROWS:
         return
     if finding := _units(column, text):
         yield finding
@@ -63,14 +70,12 @@ def among_numbers(subject: Subject, column: Column) -> Steps:
         if re.search(NUMBER_LIKE, s) and not re.search(patterns.NUMBER, s)
     )
     numeric = min(plain.rows + sum(styled), text.present)
-    share, other_labels = (
-        numeric / text.present,
-        text.distinct - len(text.placeholders) - plain.labels,
-    )
-    if subject.is_identifier(column) or plain.labels < 8:  # codes and bins may well hold letters
-        is_numeric = share >= 0.95
+    share = numeric / text.present
+    other_labels = text.distinct - len(text.placeholders) - plain.labels
+    if subject.is_identifier(column) or plain.labels < BINS:
+        is_numeric = share >= NUMERIC_CODES
     else:
-        is_numeric = share >= 0.9 or (share >= 0.5 and other_labels <= 3)
+        is_numeric = share >= NUMERIC or (numeric >= text.present / 2 and other_labels <= TOKENS)
     if not is_numeric or (share == 1 and not subject.scope.is_sampled):
         return
     at_fault = neither(column, text, NUMBER_LIKE)
@@ -87,7 +92,7 @@ def _units(column: Column, text: Text) -> Finding | None:
         if re.search(patterns.QUANTITY, shape):
             unit = re.sub(r"[-+]?9[9.,]*| ", "", shape)
             units[re.sub("(?<=[a-z]{3})s$", "", unit)] += rows
-    if len(units) < 2 or units.total() < 0.8 * text.present or text.distinct < 12:
+    if len(units) < 2 or units.total() < QUANTITIES * text.present or text.distinct < SIZES:
         return None
     ((main, _),) = units.most_common(1)
     spelt = "".join(f"[{character}]" for character in main) + ("s?" if len(main) > 2 else "")

@@ -19,6 +19,10 @@ from .base import Check, Steps, Subject
 
 check = Check("parse_carnage", "Text that a parser will turn into NULLs or wrong values.")
 
+STRAYS = 0.2  # of the rows; up to this share, a format is an accident and not what the column holds
+NUMERIC = 0.8  # of the rows; with fewer numbers, commas and points may be a text's own
+FEWEST_ROWS = 10  # fewer do not show what a column holds
+
 MIXED_FORMATS = check.variant(
     "mixed_formats",
     Severity.CRITICAL,
@@ -69,7 +73,7 @@ def date_formats(text: Text) -> Counter[str]:
     """The formats of a column that holds dates or times, or nothing for any other column."""
     found = shapes.temporal_formats(text.shapes)
     compact = Counter({form: text.shapes.get(form, 0) for form in shapes.COMPACT_DATES})
-    is_temporal = found.total() >= 0.2 * text.present > 0
+    is_temporal = found.total() >= STRAYS * text.present > 0
     return (
         found + compact
         if is_temporal and (found + compact).total() >= text.present / 2
@@ -92,7 +96,7 @@ def neither(column: Column, text: Text, pattern: str) -> Expr:
 
 @translated
 def has_off_format(subject: Subject, column: Column, text: Text) -> Asking[bool]:
-    """One such row is a fault, so a sample that shows none does not settle it."""
+    """Whether any row is off the main format. If the sample shows none, all rows are read."""
     if max(date_formats(text).values()) < text.present:
         return True
     if not subject.scope.is_sampled:
@@ -129,16 +133,15 @@ def dates(subject: Subject, column: Column) -> Steps:
             column.matches(patterns.NUMERIC_MARKS[rarer]),
             formats={name: round(share, 4) for name, share in orders.items()},
         )
-    if text.share("no_such_day") and (
-        roles.names_time(column.name) or text.share("no_such_day") < 0.2
-    ):
+    unreal = text.share("no_such_day")
+    if unreal and (roles.names_time(column.name) or unreal < STRAYS):
         yield UNPARSED.found(
             column,
             "Holds dates that do not exist.",
             sql.all_of(
                 column.matches(patterns.NUMERIC_MARKS["no_such_day"]), is_present(column, text)
             ),
-            severity=None if text.share("no_such_day") >= 0.5 else Severity.WARNING,
+            severity=None if 2 * unreal >= 1 else Severity.WARNING,
         )
 
 
@@ -150,7 +153,7 @@ def _beside(formats: Counter[str]) -> str:
 @translated
 def _mostly_not_dates(column: Column, text: Text) -> Finding | None:
     formats = shapes.temporal_formats(text.shapes)
-    if not roles.names_date(column.name) or not formats or text.present < 10:
+    if not roles.names_date(column.name) or not formats or text.present < FEWEST_ROWS:
         return None
     is_date = sql.any_of(*(column.matches(shapes.pattern_of(form)) for form in list(formats)[:5]))
     return UNPARSED.found(
@@ -164,7 +167,7 @@ def _mostly_not_dates(column: Column, text: Text) -> Finding | None:
 @translated
 def _spreadsheet_dates(column: Column, text: Text) -> Finding | None:
     rows = sum(n for shape, n in text.shapes.items() if re.fullmatch("99?-M|M-99", shape))
-    if rows < 2 or rows > 0.2 * text.present:
+    if rows < 2 or rows > STRAYS * text.present:
         return None
     return MIXED_FORMATS.found(
         column,
@@ -183,7 +186,7 @@ def numbers(subject: Subject, column: Column) -> Steps:
     def rows(pattern: str) -> int:
         return sum(n for shape, n in text.shapes.items() if re.search(pattern, shape))
 
-    if rows(NUMBER_LIKE) < 0.8 * text.present or subject.is_identifier(column):
+    if rows(NUMBER_LIKE) < NUMERIC * text.present or subject.is_identifier(column):
         return
     for severity, styles in (
         (Severity.CRITICAL, {"1,5": _DECIMAL_COMMA, "1.5": _DECIMAL_POINT}),

@@ -31,8 +31,10 @@ check = Check(
     traits=Trait.INCIDENT | Trait.STEP,
 )
 
-LEAST = 0.1  # of the documents
-ABSENT = 0.01
+LEAST = 0.1  # of the documents; optional keys come and go by less
+ABSENT = 0.01  # of the documents, which may be stragglers from another version
+SAME_SHARE = 0.7  # a renamed key is in about as many documents as before, by this ratio
+SAME_NAME = 0.6  # difflib's likeness of two names, at which it calls them a close match
 
 _METHOD = "A step in the key's share of each day's sampled documents."
 KEY_NEW = check.variant(
@@ -166,10 +168,10 @@ def _successor(old: Change, came: list[Change]) -> Change | None:
         new
         for new in came
         if abs((new.step.since - old.step.since).days) <= 1
-        and 0.7 < -new.step.size / old.step.size < 1.4
+        and SAME_SHARE < -new.step.size / old.step.size < 1 / SAME_SHARE
     )
     best = max(fitting, key=likeness, default=None)
-    return best if best and (likeness(best)[0] or likeness(best)[1] > 0.6) else None
+    return best if best and (likeness(best)[0] or likeness(best)[1] > SAME_NAME) else None
 
 
 def _old_type(change: Change) -> str:

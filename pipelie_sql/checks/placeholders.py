@@ -4,9 +4,10 @@ from collections.abc import Sequence, Sized
 
 from pipelie_sql.core.findings import Finding, Note, Severity
 from pipelie_sql.core.knowledge import patterns, roles
-from pipelie_sql.core.phrasing import day, listed, number, tidy
+from pipelie_sql.core.phrasing import EPOCH, day, listed, number, tidy
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
+from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.faults import equals_any
 from pipelie_sql.measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
 from pipelie_sql.measures.numbers import NumberSurvey
@@ -16,11 +17,13 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from .base import Check, Steps, Subject
-from .shared.absent import DAY, placeholder_text, sentinel_days, sentinel_numbers
+from .shared.absent import DAY, INNER_SPIKE, placeholder_text, sentinel_days, sentinel_numbers
 
 check = Check(
     "placeholders", "Values that stand for no data, and get counted as data.", traits=Trait.EMPTIES
 )
+
+ZERO_COLUMNS = 2  # in which 0 clearly means missing; they show that the source writes it so
 
 TEXT = check.variant(
     "text",
@@ -37,7 +40,8 @@ SENTINEL_NUMBER = check.variant(
     meaning="A number such as -999, or a 0 that cannot be, stands for a missing value and drags "
     "every sum and average.",
     method="A spike at either end, beyond a gap; or a conventional marker that repeats among "
-    "otherwise unique values. Zero counts only where the real values keep well away from it. "
+    "otherwise unique values. Zero counts only where the real values keep well away from it: "
+    "less far will do in a size, year or place, or where two other columns use 0 that way. "
     "Inside arrays and JSON, a marker such as -999 that is more common than the numbers near it.",
     fix="Load it as NULL, then recompute what was summed or averaged from this column.",
 )
@@ -59,10 +63,8 @@ def text(subject: Subject, column: Column) -> Steps:
         rows = None if subject.scope.is_sampled else sum(found.values())
         at_fault = sql.one_of(column.text, found)
         yield TEXT.found(column, message, at_fault, values=list(found), rows=rows)
-    typical = (survey.filled - survey.top) / max(survey.distinct - 1, 1)
-    dates = [
-        v for v, n in survey.values.items() if v[:10] in patterns.MARKER_DATES and n > 5 * typical
-    ]
+    pile = INNER_SPIKE * (survey.filled - survey.top) / max(survey.distinct - 1, 1)
+    dates = [v for v, n in survey.values.items() if v[:10] in patterns.MARKER_DATES and n > pile]
     if dates:
         yield _sentinel_dates(column, dates, sql.one_of(column.text, dates))
 
@@ -79,14 +81,26 @@ def nil_uuids(subject: Subject, column: Column) -> Steps:
 
 @check.each(*NUMBERS)
 def numbers(subject: Subject, column: Column) -> Steps:
-    if found := (yield from sentinel_numbers(column)):
+    found = yield from sentinel_numbers(column)
+    doubtful = yield from sentinel_numbers(column, suspect_zero=True)
+    if doubtful != found and (yield from _writes_zero_for_missing(subject)):
+        found = doubtful
+    if found:
         real = (yield from NumberSurvey(column)).without(found).points
         written = [patterns.SINGLE_MARKERS.get(value, value) for value in found]
         message = f"{listed(map(number, written))} {_stand(found)} for a missing value."
         if not subject.is_identifier(column) and not real[0].value < found[0] < real[-1].value:
-            message += f" Real values run from {number(real[0].value)} to {number(real[-1].value)}."
+            low, high = number(real[0].value), number(real[-1].value)
+            message += f" Real values run from about {low} to {high}."
         at_fault = equals_any(column, found)
         yield SENTINEL_NUMBER.found(column, message, at_fault, values=list(map(tidy, written)))
+
+
+def _writes_zero_for_missing(subject: Subject) -> Asking[bool]:
+    clear = 0
+    for column in subject.table.of_kind(*NUMBERS):
+        clear += 0 in (yield from sentinel_numbers(column))
+    return clear >= ZERO_COLUMNS
 
 
 @check.each(*TIMES)
@@ -118,7 +132,7 @@ def on_days(column: Column, starts: Sequence[float]) -> Expr:
 
 
 def _sentinel_dates(column: Column, days: list[str], at_fault: Expr) -> Finding:
-    is_open_end = min(days) > "2090" and roles.suggests(column.name, roles.PLANNED)
+    is_open_end = min(days) > str(EPOCH.date()) and roles.suggests(column.name, roles.PLANNED)
     meaning = "no end" if is_open_end else "a missing date"
     return SENTINEL_DATE.found(
         column,

@@ -28,6 +28,10 @@ check = Check(
     traits=Trait.BY_ARRIVALS | Trait.INCIDENT,
 )
 
+BACKLOG_DELAY = 3 * DAY  # after a loss, which allows for a weekend
+BACKLOG_SIZE = 1.5  # times the loss, which is only an estimate
+SEGMENT_Z = 5  # standard errors; many labels are tried, so one moves less by chance
+
 _CRITICAL = " Critical where it is a quarter of the expected rows and still goes on."
 GAP = check.variant(
     "gap",
@@ -85,7 +89,7 @@ HOLIDAY = check.variant(
 
 
 def volume_findings(verdict: Verdict, column: str | None) -> list[Finding]:
-    """One finding for each kind of incident, with the others' dates, and then the latest lull."""
+    """One finding for each kind of incident, with the others' dates, and the latest holiday dip."""
     found = [_finding(worst, others, verdict, column) for worst, others in _by_variant(verdict)]
     return found + [_lull(lull, column) for lull in verdict.lulls[-1:]]
 
@@ -154,8 +158,8 @@ def _finding(
 
 
 def _catches_up(spike: Incident, loss: Incident) -> bool:
-    is_next = loss.until is not None and loss.until < spike.since <= loss.until + 3 * DAY
-    return is_next and loss.variant != "spike" and spike.rows <= 1.5 * loss.rows
+    is_next = loss.until is not None and loss.until < spike.since <= loss.until + BACKLOG_DELAY
+    return is_next and loss.variant != "spike" and spike.rows <= BACKLOG_SIZE * loss.rows
 
 
 @check.once
@@ -211,13 +215,14 @@ def _segments(
                 change = share * incident.actual - usual * incident.expected
                 part = change / ((incident.actual - incident.expected) or 1)
                 z = abs(proportions_z(usual, before.rows, share, during.rows))
-                if part >= CONCENTRATED and z > 5 and (score := min(part, 1) - usual) > best:
+                score = min(part, 1) - usual
+                if part >= CONCENTRATED and z > SEGMENT_Z and score > best:
                     best, found[incident] = score, segment_of(category, label)
     return found
 
 
 def _windows(incident: Incident, end: date) -> tuple[list[tuple[date, date]], ...]:
-    """Like weekdays before the incident, and the incident itself."""
+    """The same weekdays in the four weeks before the incident, and the incident itself."""
     since, until = incident.since, incident.until or end
     if until - since >= 6 * DAY:
         return [(since - 28 * DAY, since - DAY)], [(since, until)]

@@ -46,6 +46,30 @@ def test_real_values_that_look_like_placeholders_are_left_alone(warehouse):
     assert alarms(warehouse.audit(table)) == {}
 
 
+def test_a_heap_of_zeros_is_judged_by_the_data_under_any_name(warehouse):
+    names = ("serum", "insulin", "c7")
+    apart = planted(drawn(lambda r: round(r.gauss(120, 25))), 0, every=4)
+    report = warehouse.audit(clean() | dict.fromkeys(names, apart))
+    assert alarms(report) == {f"placeholders/sentinel_number:{name}": 100 for name in names}
+    assert "Real values run from about " in report.findings[0].message
+
+
+def test_zeros_near_real_values_are_missing_only_where_other_columns_use_zero_so(warehouse):
+    names = ("serum", "insulin", "c7")
+    skewed = planted(drawn(lambda r: round(r.lognormvariate(4.8, 0.6))), 0, every=2)
+    table = clean() | dict.fromkeys(names, skewed)
+    table |= {  # true zeros, whatever the other columns do
+        "visits": drawn(lambda r: int(r.expovariate(0.1))),
+        "c8": drawn(lambda r: max(0.0, round(r.gauss(0, 6), 1))),
+        "rainfall": skewed,
+        "discount": skewed,
+    }
+    assert alarms(warehouse.audit(table)) == {}
+    clear = dict.fromkeys(("c1", "c2"), planted(MASS, 0.0))
+    flagged = {f"placeholders/sentinel_number:{name}" for name in (*names, *clear)}
+    assert set(alarms(warehouse.audit(table | clear))) == flagged
+
+
 @pytest.mark.parametrize(("name", "severity"), [("valid_until", "info"), ("paid_on", "warning")])
 def test_a_far_end_date_is_a_convention(warehouse, name, severity):
     report = warehouse.audit(clean() | {name: planted(DAYS, date(9999, 12, 31))})

@@ -20,7 +20,8 @@ from ..base import Subject
 from .time_column import Role, Timeline, candidates, is_cut_off, read_timeline, role_of
 
 LAGS = (1, 2, 3, 5, 7, 14)  # days
-LATE_SHARE = 0.05
+LATE_SHARE = 0.05  # of a day's rows; with fewer to come, it counts as complete
+FIRST_YEAR, LAST_YEAR = 1000, 9000  # which leave room to add and subtract days
 
 
 def judge_counts(
@@ -47,8 +48,8 @@ def count_column(subject: Subject) -> Column | None:
 
 def check_options(subject: Subject) -> None:
     """Refuse a wrong option before any row is read."""
-    if not 1000 <= subject.options.as_of.year <= 9000:
-        raise PipelieError("--as-of: give a time between the years 1000 and 9000.")
+    if not FIRST_YEAR <= subject.options.as_of.year <= LAST_YEAR:
+        raise PipelieError(f"--as-of: give a time between the years {FIRST_YEAR} and {LAST_YEAR}.")
     candidates(subject.table, subject.options)
     count_column(subject)
     try:

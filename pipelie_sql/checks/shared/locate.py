@@ -26,7 +26,11 @@ from .time_column import Timeline, read_timeline
 MOST_FACETS = 8
 MOST_LABELS = 100
 CONCENTRATED = 0.8  # of the fault, under one label
-CHANCE = 0.01
+CHANCE = 0.01  # that bad rows on random days would lie so close together
+LEAST_STEP = 0.02  # in the daily share of bad rows; a smaller one dates nothing
+FEWEST_ROWS = 5  # fewer bad rows name no segment
+RARER_OUTSIDE = 4  # times; a label that holds most rows holds most bad ones anyway
+SEGMENT_Z, SEGMENT_CHANCE = 4, 1e-4  # strict, since hundreds of labels are tried
 
 
 def locate(finding: Finding, at_fault: Expr, subject: Subject) -> Asking[int]:
@@ -86,13 +90,18 @@ def _place(
         for category, counts in zip(categories, places.labels, strict=True):
             for label, usual in category.shares if category.column.name not in named else ():
                 share = counts.get(label, 0) / places.rows
-                z = proportions_z(usual, subject.rows, share, places.rows)
-                is_apart = share >= CONCENTRATED and 1 - share <= (1 - usual) / 4
-                if is_apart and z > 4 and usual**places.rows < 1e-4 and places.rows >= 5:
+                if _is_concentrated(share, places.rows, usual, subject.rows):
                     yield share * (1 - usual), segment_of(category, label)
 
     best = max(suspects(), key=lambda suspect: suspect[0], default=None)
     finding.segment = finding.segment or (best[1] if best else None)
+
+
+def _is_concentrated(share: float, rows: int, usual: float, all_rows: int) -> bool:
+    """Whether a label holds far more of the bad rows than its usual share."""
+    is_apart = share >= CONCENTRATED and 1 - share <= (1 - usual) / RARER_OUTSIDE
+    is_sure = proportions_z(usual, all_rows, share, rows) > SEGMENT_Z and rows >= FEWEST_ROWS
+    return is_apart and is_sure and usual**rows < SEGMENT_CHANCE
 
 
 def _date(
@@ -114,7 +123,7 @@ def _date(
     if rows == 1 or rows * window ** (rows - 1) < CHANCE:
         is_over = after > window or (1 - after) ** rows < CHANCE
         since, until = first, last if is_over else None
-    elif step := find_step(shares, least=0.02, signs=[1]):
+    elif step := find_step(shares, least=LEAST_STEP, signs=[1]):
         since, until, usual = step.since, step.until, step.before
     set_period(finding, since, until)
     if since and any(share.value for share in shares):

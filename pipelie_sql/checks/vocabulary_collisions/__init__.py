@@ -68,7 +68,7 @@ SYNONYM = check.variant(
 @check.each(Kind.TEXT)
 def labels(subject: Subject, column: Column) -> Steps:
     text = yield from TextSurvey(column)
-    if date_formats(text) or text.share("number") > 0.5:
+    if date_formats(text) or text.marks["number"].rows > text.present / 2:
         return
     if _has_collisions(text):
         sets = counted(text.collisions.labels, "set")
@@ -90,7 +90,7 @@ def _has_collisions(text: Text) -> bool:
     """Whether values collide that were compared in the warehouse alone."""
     if text.is_category:
         return text.is_private and text.collisions.labels > 0
-    is_words = text.shapes.get(WORDS, 0) >= text.present / 2 or text.share("spaced") >= 0.5
+    is_words = max(text.shapes.get(WORDS, 0), text.marks["spaced"].rows) >= text.present / 2
     return text.collisions.labels > 0 and is_words
 
 

@@ -20,16 +20,20 @@ from ..base import Subject
 COMPARED_ROWS = 2000
 PERIODS = 8
 FEWEST_ROWS = 20  # of a label, which also keeps rare values in the warehouse
+FEWEST_TABLE_ROWS = 5 * FEWEST_ROWS  # for a pair, two other labels, and some to spare
+MOST_COLUMNS = 16  # each multiplies the rows that are stacked
+MISSED, MISSED_BY_LABELS = 10, 6  # rows, and per log of the labels; fewer are absent by chance
+SAME_Z, SAME_SHARE = 3, 0.75  # two shares within so many standard errors, or this ratio, are alike
 Mixes = Mapping[object, Counter[str]]  # by source or period, the rows of each label
 
 
 def stand_ins(subject: Subject) -> Asking[list[tuple[Column, tuple[str, str], str]]]:
     """Each column with such a pair, the pair, and what divides them, in words."""
     texts = subject.table.of_kind(Kind.TEXT)
-    columns = [column for column in texts if not subject.is_identifier(column)][:16]
+    columns = [column for column in texts if not subject.is_identifier(column)][:MOST_COLUMNS]
     dividers = [column for column in texts if roles.suggests(column.name, roles.SOURCE)][:2]
     dividers += subject.table.of_kind(*TIMES)[:1]
-    if not columns or not dividers or subject.rows < 5 * FEWEST_ROWS:
+    if not columns or not dividers or subject.rows < FEWEST_TABLE_ROWS:
         return []
     tables: dict[tuple[int, int], dict[object, Counter[str]]] = defaultdict(dict)
     for c, s, part, label, rows in (yield from _uneven_mixes(subject.scope, columns, dividers)):
@@ -49,7 +53,7 @@ def stand_ins(subject: Subject) -> Asking[list[tuple[Column, tuple[str, str], st
 
 def _swapped(mixes: Mixes, shared_parts: int, labels: int) -> Iterator[tuple[str, str]]:
     """`shared_parts` may hold both labels: a rename falls somewhere within a period."""
-    fewest_missed = max(10, 6 * log(labels))  # among many labels, some come as others go by chance
+    fewest_missed = max(MISSED, MISSED_BY_LABELS * log(labels))
     homes: dict[str, set[object]] = defaultdict(set)
     for part, mix in mixes.items():
         for label in mix:
@@ -69,8 +73,10 @@ def _swapped(mixes: Mixes, shared_parts: int, labels: int) -> Iterator[tuple[str
             )
         (share, rows), (other_share, other_rows) = sides
         missed = min(share * other_rows, other_share * rows)  # had it been in use there
-        is_even = abs(proportions_z(share, rows, other_share, other_rows)) < 3
-        if missed >= fewest_missed and (is_even or 0.75 < share / other_share < 1.33):
+        is_even = abs(proportions_z(share, rows, other_share, other_rows)) < SAME_Z
+        if missed >= fewest_missed and (
+            is_even or SAME_SHARE < share / other_share < 1 / SAME_SHARE
+        ):
             yield first, second
 
 

@@ -11,12 +11,14 @@ from .roles import vocabulary
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_EVERYDAY = (
-    "yes y true t|no n false|male m man|female f woman"
-    "|kg kgs kilogram kilograms|lb lbs pound pounds"
+ANSWERS = {word: g[0] for g in map(str.split, ("yes y true t 1", "no n false f 0")) for word in g}
+_SEXES = "male m man|female f woman"
+_UNITS = (
+    "kg kgs kilogram kilograms|lb lbs pound pounds"
     "|oz ounce ounces|km kilometre kilometer|cm centimetre centimeter|hr hrs hour hours"
     "|ea each|pc pcs piece pieces|usd dollar dollars|eur euro euros"
 )
+CODE_LENGTH = 3  # letters; a word this short may be a code, as of a country or a currency
 _COUNTRY_ALIASES = {"uk": "GB", "greatbritain": "GB", "russia": "RU", "turkey": "TR", "uae": "AE"}
 # Words that are often cut short, in addresses and company names.
 _SHORT_WORDS = dict(
@@ -61,7 +63,7 @@ def spelt_out(label: str) -> tuple[str, ...]:
     parts = label_words(label)
     while len(parts) > 1 and parts[-1] in _LEGAL_FORMS:
         parts.pop()
-    if len(parts) == 1 or all(len(part) < 4 for part in parts):
+    if len(parts) == 1 or all(len(part) <= CODE_LENGTH for part in parts):
         return tuple(parts)
     return tuple(_SHORT_WORDS.get(part, part) for part in parts)
 
@@ -73,11 +75,8 @@ def everyday_words() -> list[dict[str, str]]:
         {name[:length]: name for name in names.split() for length in (3, 4, 9)}
         for names in (_MONTHS, _WEEKDAYS)
     ]
-    groups = [group.split() for group in _EVERYDAY.split("|")]
-    answers, sexes, units = groups[:2], groups[2:4], groups[4:]
-    others = [{word: g[0] for g in kind for word in g} for kind in (answers, sexes, units)]
-    others[0] |= {"1": "yes", "0": "no", "f": "no"}
-    return [*calendars, *others]
+    kinds = (map(str.split, kind.split("|")) for kind in (_SEXES, _UNITS))
+    return [*calendars, ANSWERS, *({word: g[0] for g in kind for word in g} for kind in kinds)]
 
 
 def _iso(standard: str) -> list[dict[str, str]]:

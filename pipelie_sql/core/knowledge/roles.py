@@ -52,21 +52,21 @@ RELATIVE = vocabulary(
     "adjustment adj offset error gain return returns anomaly effect margin variance norm c rel"
 )
 COORDINATE = vocabulary("lat latitude lon lng long longitude easting northing")
-NEVER_ZERO = vocabulary(
-    "mass weight height bmi pressure glucose cholesterol serum plasma pulse thickness diameter "
-    "width year zip zipcode postcode lat latitude lon lng longitude"
-)
+FIXED_WIDTH = vocabulary("zip zipcode postcode postal plz cep fips ssn upc ean gtin isbn routing")
+# The size of a thing, a year, a place or a code.
+NEVER_ZERO = FIXED_WIDTH | (COORDINATE - {"long"}) | vocabulary("weight height width diameter year")
+# Counts, money, time spent and weather, of which there can be none.
 OFTEN_ZERO = vocabulary(
-    "count n num number amount cost fee fees tax discount tip rain rainfall precip precipitation "
-    "prcp snow gain loss balance income earnings wage wages pay hours spend spending sales revenue "
-    "expenditure debt refund bonus delay credit debit total charge charges shipping freight paid "
-    "benefit overtime speed wind duration minutes days usage rate share pct percent frac"
+    "count n num number quantity qty amount cost fee fees tax discount tip gain loss balance "
+    "income earnings wage wages pay spend spending sales revenue expenditure debt refund bonus "
+    "credit debit total charge charges shipping freight paid benefit claim claims commission "
+    "deposit donation interest loan mortgage payout toll tolls hours minutes days duration delay "
+    "overtime usage rate share pct percent frac rain rainfall precip precipitation snow wind speed"
 )
 NEVER_NEGATIVE = vocabulary(
     "age count quantity qty price weight mass height width length duration distance population "
     "area volume salary speed size visits clicks views"
 )
-FIXED_WIDTH = vocabulary("zip zipcode postcode postal plz cep fips ssn upc ean gtin isbn routing")
 SOURCE = vocabulary(
     "source src vendor provider supplier system feed origin operator partner platform channel "
     "site region market file"

@@ -50,7 +50,7 @@
 #}
 
 {% macro version() %}
-  {% do return('caa937c175') %}
+  {% do return('efa57821b6') %}
 {% endmacro %}
 
 {% macro constants() %}
@@ -362,8 +362,8 @@
   {% endif %}
   {% set is_word = ((token not in ['n/a', 'null', 'nan', 'undefined', 'object object', '00000000-0000-0000-0000-000000000000', 'ffffffff-ffff-ffff-ffff-ffffffffffff']) and (not value.isspace()) and (value != '')) %}
   {% if (is_word and (text['distinct'] > 200)) %}
-    {% set usual_rows = (text['filled'] / text['distinct']) %}
-    {% if (text['placeholders'][value] < ([([3, (3 * usual_rows)] | max(case_sensitive=true)), ([3, (text['filled'] / 1000)] | max(case_sensitive=true))] | min(case_sensitive=true))) %}
+    {% set enough = ([((3 * text['filled']) / text['distinct']), (0.001 * text['filled'])] | min(case_sensitive=true)) %}
+    {% if (text['placeholders'][value] < ([3, enough] | max(case_sensitive=true))) %}
       {% do return(true) %}
     {% endif %}
   {% endif %}
@@ -392,9 +392,9 @@
 
 {% macro absent_is_real_label_1(text) %}
   {% set yielded = [] %}
-  {% for (length, tally) in text['lengths'].items() %}
-    {% if (tally['rows'] > (text['present'] / 50)) %}
-      {% do yielded.append(length) %}
+  {% for (n, tally) in text['lengths'].items() %}
+    {% if (tally['rows'] > (0.02 * text['present'])) %}
+      {% do yielded.append(n) %}
     {% endif %}
   {% endfor %}
   {% do return(yielded) %}
@@ -437,8 +437,8 @@
   {% set is_score = pipelie_sql.roles_promises_score(column['name']) %}
   {% set latest = (2208988800 if is_score else (now + (366 * 86400))) %}
   {% for (unit, scale) in {'seconds': 1, 'milliseconds': 1000.0, 'microseconds': 1000000.0, 'nanoseconds': 1000000000.0}.items() %}
-    {% if ((946684800 <= (low / scale) <= (high / scale) <= latest) and (is_score or (high < (1.4 * low)))) %}
-      {% do return(unit) %}
+    {% if (946684800 <= (low / scale) <= (high / scale) <= latest) %}
+      {% do return((unit if (is_score or (high < (1.4 * low))) else none)) %}
     {% endif %}
   {% endfor %}
   {% do return(none) %}
@@ -564,8 +564,9 @@
     {% set rarer = (pipelie_sql.parse_carnage_dates_4(orders) | min(case_sensitive=true, attribute=0))[1] %}
     {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/mixed_formats', 'severity': 'critical', 'meaning': 'One text column holds dates, times or numbers in several formats. A parser keeps one and loses or misreads the rest. A warning where a spreadsheet turned a few codes into dates.', 'fix': 'Parse each format at its source, and store a typed column.'}, column, 'Holds both day-first and month-first dates, so those up to the 12th are ambiguous.', pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}[rarer]), formats=dict(pipelie_sql.parse_carnage_dates_5(orders)))) %}
   {% endif %}
-  {% if (pipelie_sql.text_share(text, 'no_such_day') and (pipelie_sql.roles_names_time(column['name']) or (pipelie_sql.text_share(text, 'no_such_day') < 0.2))) %}
-    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.'}, column, 'Holds dates that do not exist.', pipelie_sql.stand_ins_all_of(pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}['no_such_day']), pipelie_sql.text_is_present(column, text)), severity=(none if (pipelie_sql.text_share(text, 'no_such_day') >= 0.5) else 'warning'))) %}
+  {% set unreal = pipelie_sql.text_share(text, 'no_such_day') %}
+  {% if (unreal and (pipelie_sql.roles_names_time(column['name']) or (unreal < 0.2))) %}
+    {% do yielded.append(pipelie_sql.stand_ins_found({'code': 'parse_carnage/unparsed', 'severity': 'critical', 'meaning': 'Most of a date column is not a date. A warning where a few values name a day that does not exist.', 'fix': 'Find what writes these values, and store a typed column.'}, column, 'Holds dates that do not exist.', pipelie_sql.stand_ins_all_of(pipelie_sql.stand_ins_matches(column, {'number': '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$', 'leading_zero': '^0[0-9]+$', 'day_first': '^(1[3-9]|2[0-9]|3[01])[-/.](0?[1-9]|1[0-2])[-/.][0-9]{2,4}([^0-9]|$)', 'month_first': '^(0?[1-9]|1[0-2])[-/.](1[3-9]|2[0-9]|3[01])[-/.][0-9]{2,4}([^0-9]|$)', 'no_such_day': '^([0-9]{4}[-/.]((00|1[3-9]|[2-9][0-9])[-/.][0-9]|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))|((1[3-9]|2[0-9]|3[01])[-/.](1[3-9]|2[0-9]|3[01])|(3[2-9]|[4-9][0-9]|00)[-/.][0-9]{1,2}|[0-9]{1,2}[-/.](3[2-9]|[4-9][0-9]|00))[-/.][0-9]{4}|([0-9]{4}[-/.]0?2[-/.]3[01]|[0-9]{4}[-/.](0?[469]|11)[-/.]31|([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00)[-/.]0?2[-/.]29)|(3[01][-/.]0?2[-/.][0-9]{4}|31[-/.](0?[469]|11)[-/.][0-9]{4}|29[-/.]0?2[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|(0?2[-/.]3[01][-/.][0-9]{4}|(0?[469]|11)[-/.]31[-/.][0-9]{4}|0?2[-/.]29[-/.]([0-9]{2}([0-9][13579]|[02468][26]|[13579][048])|([0-9][13579]|[02468][26]|[13579][048])00))|[0-9]+[-/.][0-9]+[-/.][0-9]+[T ]((2[5-9]|[3-9][0-9]):[0-9]|24:(00:)?(0[1-9]|[1-9][0-9])|[0-9]{1,2}:([6-9][0-9]|[0-9]{2}:(6[1-9]|[7-9][0-9]))))'}['no_such_day']), pipelie_sql.text_is_present(column, text)), severity=(none if ((2 * unreal) >= 1) else 'warning'))) %}
   {% endif %}
   {% do return(yielded) %}
 {% endmacro %}
@@ -747,7 +748,7 @@
   {% if (not parts) %}
     {% do return(false) %}
   {% endif %}
-  {% if (pipelie_sql.roles_suggests(name, set(['fax', 'iban', 'imei', 'msisdn', 'passport', 'phone', 'ssn', 'tel', 'telephone'])) and (not pipelie_sql.roles_suggests(name, set(['amount', 'balance', 'cost', 'distance', 'duration', 'height', 'income', 'measure', 'measurement', 'metric', 'price', 'profit', 'qty', 'quantity', 'rate', 'ratio', 'reading', 'revenue', 'salary', 'sales', 'temperature', 'total', 'value', 'weight']).union(set(['amount', 'balance', 'benefit', 'bonus', 'charge', 'charges', 'cost', 'count', 'credit', 'days', 'debit', 'debt', 'delay', 'discount', 'duration', 'earnings', 'expenditure', 'fee', 'fees', 'frac', 'freight', 'gain', 'hours', 'income', 'loss', 'minutes', 'n', 'num', 'number', 'overtime', 'paid', 'pay', 'pct', 'percent', 'prcp', 'precip', 'precipitation', 'rain', 'rainfall', 'rate', 'refund', 'revenue', 'sales', 'share', 'shipping', 'snow', 'speed', 'spend', 'spending', 'tax', 'tip', 'total', 'usage', 'wage', 'wages', 'wind']))))) %}
+  {% if (pipelie_sql.roles_suggests(name, set(['fax', 'iban', 'imei', 'msisdn', 'passport', 'phone', 'ssn', 'tel', 'telephone'])) and (not pipelie_sql.roles_suggests(name, set(['amount', 'balance', 'cost', 'distance', 'duration', 'height', 'income', 'measure', 'measurement', 'metric', 'price', 'profit', 'qty', 'quantity', 'rate', 'ratio', 'reading', 'revenue', 'salary', 'sales', 'temperature', 'total', 'value', 'weight']).union(set(['amount', 'balance', 'benefit', 'bonus', 'charge', 'charges', 'claim', 'claims', 'commission', 'cost', 'count', 'credit', 'days', 'debit', 'debt', 'delay', 'deposit', 'discount', 'donation', 'duration', 'earnings', 'expenditure', 'fee', 'fees', 'frac', 'freight', 'gain', 'hours', 'income', 'interest', 'loan', 'loss', 'minutes', 'mortgage', 'n', 'num', 'number', 'overtime', 'paid', 'pay', 'payout', 'pct', 'percent', 'precip', 'precipitation', 'qty', 'quantity', 'rain', 'rainfall', 'rate', 'refund', 'revenue', 'sales', 'share', 'shipping', 'snow', 'speed', 'spend', 'spending', 'tax', 'tip', 'toll', 'tolls', 'total', 'usage', 'wage', 'wages', 'wind']))))) %}
     {% do return(true) %}
   {% endif %}
   {% set run_together = (modules.re.search('(?<![aeiou])id$', parts[(-1)]) and (parts[(-1)] not in set(['acid', 'bid', 'covid', 'grid', 'humid', 'hybrid', 'invalid', 'kid', 'lid', 'lipid', 'mid', 'morbid', 'rapid', 'solid', 'valid']))) %}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from decimal import Decimal
+from sys import float_info
 from typing import ClassVar
 
 from sqlglot import exp
@@ -190,7 +191,7 @@ def as_decimal(text: str) -> Decimal | None:
         value = Decimal(text)
     except ArithmeticError:
         return None
-    return value if value.is_finite() and abs(value.adjusted()) < 308 else None
+    return value if value.is_finite() and abs(value.adjusted()) < float_info.max_10_exp else None
 
 
 def as_time(text: str) -> datetime | None:

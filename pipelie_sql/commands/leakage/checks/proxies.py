@@ -19,11 +19,12 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 from .association import Cells, class_association, margin, rank_association, rank_auc
 from .variants import TARGET_PROXY, Setup, check
 
+# An honest feature seldom does this well alone.
 HIGH_AUC = 0.95
 HIGH_CLASS_ASSOCIATION = 0.8
 HIGH_RANK_ASSOCIATION = 0.95
 FEWEST_ROWS = 10  # outside the target's most common class
-MOST_LABELS = 1000
+MOST_LABELS = 1000  # text with more is compared only as blank or not
 LABEL_BINS = 1_000_003  # so many that two labels rarely share one
 FEATURES_PER_QUERY = 100
 NULL_BIN = -1

@@ -156,7 +156,7 @@ class _Comparison:
             match.left,
             f"It differs in {self.tables[1].name} for {rows:,} of {counted(pairs, 'row')} "
             f"({percent(rows / pairs)}). "
-            + (shift.story if shift else "No offset of whole hours explains it."),
+            + (shift.reason if shift else "No offset of whole hours explains it."),
             rows=rows,
             offset_hours=shift.hours if shift else None,
         )

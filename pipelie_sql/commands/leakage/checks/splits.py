@@ -18,7 +18,7 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from .variants import SPLIT_OVERLAP, Setup, check, likely_key
 
-TIMES_CHANCE = 10
+TIMES_CHANCE = 10  # the equal rows that chance gives, since columns are not independent
 RARELY_EQUAL = 0.02  # a column this varied makes a coincidence unlikely, however others correlate
 
 
