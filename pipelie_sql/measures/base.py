@@ -1,4 +1,8 @@
-"""A measure is a value: equal measures are computed once, whoever asks."""
+"""A measure is a value: equal measures are computed once, whoever asks.
+
+A survey stacks its columns into rows. In its SQL `c` is the column's position, `v` a value, `n` the
+rows that hold it, and `w` a weight that makes up for values that were thinned out.
+"""
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +24,9 @@ Records = list[list[Any]]
 SAMPLE = "_sample"
 ROW_HASH = "_row_hash"  # a column of the sample, by which it can be thinned further
 SHARED_BY_ROWS = 5  # a value that fewer rows share is never printed or stored
-SHARED_BY_SHARE = 0.001
+SHARED_BY_SHARE = 0.001  # in a large table, five rows may still be one person's
+WORTH_THINNING = 1.5  # times the rows wanted; under it, the hash costs more than it saves
+HASHED_COLUMNS = 24  # enough to tell rows apart, and cheap on a wide table
 
 
 @dataclass(frozen=True)
@@ -64,13 +70,13 @@ class Scope:
 
     def about(self, rows: int) -> Expr:
         """A predicate that keeps about this many rows of the sample, chosen by their content."""
-        if self.sample_rows <= 1.5 * rows:
+        if self.sample_rows <= WORTH_THINNING * rows:
             return exp.true()
         row_hash = [exp.column(ROW_HASH)] if self.is_sampled else self.hashed_values()
         return self.dialect.one_in(row_hash, ceil(self.sample_rows / rows))
 
     def hashed_values(self) -> list[Expr]:
-        return [column.value for column in self.table.columns[:24]]
+        return [column.value for column in self.table.columns[:HASHED_COLUMNS]]
 
 
 @dataclass(frozen=True)

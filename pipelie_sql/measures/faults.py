@@ -12,6 +12,8 @@ from .aggregates import RowsByValue, rows_where
 from .base import Asking, Measure, Query, nested
 from .text import Text
 
+REPEATS = 10  # rows per value, from which grouping first is cheaper than matching each row
+EXACT = 2**24  # every numeric type holds the whole numbers below it exactly
 WIDEST_KEY = 200  # past this, columns are compared as one text, to stay within engines' limits
 
 
@@ -26,14 +28,14 @@ def rows_at_fault(table: Table, predicate: Expr) -> Asking[int]:
 
 def text_rows(column: Column, text: Text, predicate: Expr) -> Measure[int]:
     """The cheaper way to count the rows that match a pattern."""
-    is_repetitive = text.distinct * 10 < text.filled
+    is_repetitive = text.distinct * REPEATS < text.filled
     return RowsByValue(column, predicate) if is_repetitive else rows_where(predicate)
 
 
 def equals_any(column: Column, values: Iterable[float]) -> Expr:
     """The column holds one of these values, which are as `Column.number` gives them."""
     values = sorted(values)
-    is_plain = column.kind in NUMBERS and all(v.is_integer() and abs(v) < 2**24 for v in values)
+    is_plain = column.kind in NUMBERS and all(v.is_integer() and abs(v) < EXACT for v in values)
     return (
         sql.one_of(column.value, map(int, values))
         if is_plain

@@ -11,7 +11,8 @@ from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 from .base import Asking, Query, Scope, nested
 
 GLANCED_ROWS = 2000  # writing out an embedding as text is slow
-FEWEST_SENTINELS = 3
+FEWEST_SENTINELS = 3  # one or two may be real values
+OVER_NEIGHBOURS = 2  # times the rows of the numbers beside it, or it lies in the normal range
 NOT_FINITE = '-?(nan|inf)|"?-?(NaN|Infinity)"?'  # BigQuery quotes them
 # Each marker's pattern, and its neighbours'. A positive one could be an id or a price.
 _MARKERS = {
@@ -24,7 +25,7 @@ _MARKERS = {
 _CONTAINER = re.compile(r"(?is)(?P<a>.*?)(\[\d*\])+|array<(?P<b>.*)>|(array|vector|map)\b.*")
 
 
-class Glance(NamedTuple):
+class NestedFaults(NamedTuple):
     non_finite: int  # rows
     sentinels: dict[str, str]  # each one's pattern
 
@@ -45,7 +46,7 @@ def element(pattern: str) -> str:
     return f"([[{{(,:=] ?)({pattern})[]}}),]"
 
 
-def glance(scope: Scope, column: Column) -> Asking[Glance]:
+def glance(scope: Scope, column: Column) -> Asking[NestedFaults]:
     """What a small sample of the column holds."""
     dialect, table, text = scope.dialect, scope.table, exp.column("v")
     source = table.source()
@@ -64,6 +65,6 @@ def glance(scope: Scope, column: Column) -> Asking[Glance]:
         for (marker, (pattern, _)), own, beside in zip(
             _MARKERS.items(), rows[::2], rows[1::2], strict=True
         )
-        if own >= FEWEST_SENTINELS and own > 2 * beside
+        if own >= FEWEST_SENTINELS and own > OVER_NEIGHBOURS * beside
     }
-    return Glance(non_finite, sentinels)
+    return NestedFaults(non_finite, sentinels)

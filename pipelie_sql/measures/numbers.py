@@ -32,10 +32,15 @@ from .base import (
 )
 
 END = 7  # distinct values returned from each end
-QUANTILES = 40
+QUANTILES = 40  # so that each is within 2.5% of the rows
 SURVEYED_ROWS = 50_000  # of a larger sample: enough for quantiles, and for a spike of 0.1%
 RANKED_VALUES = {True: 5000, False: 20_000}  # per column, when sampled and when not
 FEWEST_SPREAD = 10  # rows; the spread of fewer is no reason to keep more digits
+SPIKE, EXACT_SPIKE = 5, 4  # times its neighbours' rows, for a value to be returned, and unrounded
+DOMINANT = 3  # a value in one row of so many says nothing of any one row, and is not rounded
+EVEN_VALUES, EVEN_WITHIN = 5, 0.0001  # the lowest few, off even spacing by float error at most
+CLUMPED = 0.6  # distinct hashes per row expected, under which rows are copies of each other
+ONE_STEP = 0.999  # of a rounding step, allowing for float error
 DAY, YEAR = 86400, 31_557_600
 _MARKER_DAYS = [(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES]
 NARROW = 40  # columns whose values Postgres groups without spilling to disk
@@ -62,11 +67,11 @@ _POINTS = (
       GREATEST(COALESCE(LAG(n) OVER (PARTITION BY c ORDER BY v), 0),
                COALESCE(LEAD(n) OVER (PARTITION BY c ORDER BY v), 0)) AS beside
     """,
-    """
+    f"""
     SELECT *, CASE WHEN :is_amount THEN v ELSE 0 END AS x
     WHERE place <= :end OR place > places - :end OR places <= :quantiles
       OR FLOOR(through * :quantiles / total) > FLOOR((through - w) * :quantiles / total)
-      OR n >= :common AND n >= 5 * beside OR :is_marker
+      OR n >= :common AND n >= {SPIKE} * beside OR :is_marker
     """,
     """
     SELECT *, MIN(CASE WHEN 2 * through >= total THEN x END) OVER (PARTITION BY c) AS middle,
@@ -76,23 +81,24 @@ _POINTS = (
       (MAX(x) OVER (PARTITION BY c) - MIN(x) OVER (PARTITION BY c))
         / GREATEST(places - 1, 1) AS pace
     """,
-    """
+    f"""
     SELECT *, CASE WHEN x = 0 OR :is_marker THEN NULL
       WHEN :is_time THEN CASE WHEN :is_private AND NOT :is_marker_day THEN :year END
       WHEN :is_private THEN :two_digits
-      WHEN n >= :common AND (:is_code OR n >= 4 * beside OR 3 * n >= total)
+      WHEN n >= :common AND (:is_code OR n >= {EXACT_SPIKE} * beside OR {DOMINANT} * n >= total)
         AND ABS(x) < :long THEN NULL
       WHEN :is_identifier OR total < :fewest OR ABS(x) >= :long
         OR GREATEST(spread, ABS(x - middle)) = 0 THEN :three_digits
       ELSE :within_spread END AS step
     """,
     # An identifier is rounded down, so that it keeps its number of digits.
-    """
+    f"""
     SELECT c,
       CASE WHEN step IS NULL THEN v
         WHEN x > middle AND NOT :is_identifier THEN :up ELSE :down END AS v,
       n, beside, w, through, total, CASE WHEN step IS NULL THEN 1 ELSE 0 END AS is_exact,
-      CASE WHEN ABS(rise - (place - 1) * pace) < 0.0001 * pace THEN 1 ELSE 0 END AS is_even, place
+      CASE WHEN ABS(rise - (place - 1) * pace) < {EVEN_WITHIN} * pace THEN 1 ELSE 0 END
+        AS is_even, place
     """,
 )
 
@@ -108,6 +114,25 @@ class Point(NamedTuple):
     is_exact: bool = True  # else it is rounded, and no row need hold it
 
 
+class _PointRow(NamedTuple):
+    """A record of `_POINTS`."""
+
+    value: float
+    rows: int
+    beside: int
+    weight: float
+    through: float
+    total: float
+    is_exact: int
+    is_even: int
+    place: int
+
+    def point(self) -> Point:
+        value = float(self.value) if self.is_exact else rounding.cleaned(float(self.value))
+        below, through = (self.through - self.weight) / self.total, self.through / self.total
+        return Point(value, int(self.rows), int(self.beside), below, through, bool(self.is_exact))
+
+
 @dataclass(frozen=True)
 class Numbers:
     """What the sample shows of a column's finite values. Times are seconds since 1970."""
@@ -120,12 +145,22 @@ class Numbers:
     points: tuple[Point, ...] = ()  # ascending: both ends, the quantiles, spikes and markers
     is_even: bool = False  # its lowest values are as far apart as even spacing would put them
 
+    @classmethod
+    def decode(cls, totals: Records, points: Records) -> "Numbers":
+        """One column's summary, from its records of the survey's two SELECTs."""
+        if not totals:
+            return cls()
+        filled, distinct, top, whole, negative = map(int, totals[0])
+        rows = sorted(map(_PointRow._make, points), key=lambda row: row.place)
+        is_even = all(row.is_even for row in rows[:EVEN_VALUES])
+        return cls(filled, distinct, top, whole, negative, tuple(r.point() for r in rows), is_even)
+
     @property
     def is_whole(self) -> bool:
         return self.whole == self.filled
 
     def quantile(self, share: float) -> float:
-        """To within 1 / QUANTILES."""
+        """The value at this share of the rows, to within 1 / QUANTILES."""
         return next((p for p in self.points if p.through >= share), self.points[-1]).value
 
     def just_over(self, value: float) -> float:
@@ -165,10 +200,10 @@ class NumberSurvey(Measure[Numbers]):
     def fetches(cls, measures: Sequence[Self], scope: Scope) -> Iterable[Fetch]:
         width = NARROW if scope.dialect.spills_wide_groups else len(measures)
         for start in range(0, len(measures), width):
-            yield cls._part(measures[start : start + width], scope, f"_number{start}")
+            yield cls._fetch(measures[start : start + width], scope, f"_number{start}")
 
     @classmethod
-    def _part(cls, measures: Sequence[Self], scope: Scope, name: str) -> Fetch:
+    def _fetch(cls, measures: Sequence[Self], scope: Scope, name: str) -> Fetch:
         dialect, v = scope.dialect, exp.column("v")
         numbers = sql.numbered("x", (measure.column.number for measure in measures))
         rows = sql.select(numbers, scope.sample(), _enough_rows(scope))
@@ -192,21 +227,18 @@ class NumberSurvey(Measure[Numbers]):
 
         def read(*results: Records) -> Iterable[Numbers]:
             split = (by_position(records, len(measures)) for records in results)
-            return [_numbers(*column) for column in zip(*split, strict=True)]
+            return [Numbers.decode(*column) for column in zip(*split, strict=True)]
 
         return Fetch(measures, [totals, points], read, ctes)
 
 
 def _enough_rows(scope: Scope) -> sql.Expr | None:
-    """Thin a large sample, unless its rows are so alike that they would go in clumps."""
+    """A predicate that thins a large sample, unless its rows are so alike as to go in clumps."""
     if not scope.is_sampled or scope.sample_rows <= 2 * SURVEYED_ROWS:
         return None
     kept = sql.select({ROW_HASH: exp.column(ROW_HASH)}, scope.sample(), scope.about(SURVEYED_ROWS))
-    is_clumped = nested(
-        kept,
-        "SELECT COUNT(DISTINCT _row_hash) < 0.6 * :expected AS clumped",
-        expected=SURVEYED_ROWS,
-    )
+    test = f"SELECT COUNT(DISTINCT {ROW_HASH}) < {CLUMPED} * {SURVEYED_ROWS} AS clumped"
+    is_clumped = nested(kept, test)
     return sql.any_of(scope.about(SURVEYED_ROWS), exp.Subquery(this=is_clumped))
 
 
@@ -250,26 +282,6 @@ def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]
     }
 
 
-def _numbers(totals: Records, points: Records) -> Numbers:
-    if not totals:
-        return Numbers()
-    filled, distinct, top, whole, negative = map(int, totals[0])
-    points = sorted(points, key=lambda point: point[-1])
-    ascending = (
-        Point(
-            float(value) if is_exact else rounding.cleaned(float(value)),
-            int(n),
-            int(beside),
-            (through - weight) / total,
-            through / total,
-            bool(is_exact),
-        )
-        for value, n, beside, weight, through, total, is_exact, *_ in points
-    )
-    is_even = all(point[-2] for point in points[:5])
-    return Numbers(filled, distinct, top, whole, negative, tuple(ascending), is_even)
-
-
 class Extent(NamedTuple):
     low: float
     high: float
@@ -288,7 +300,7 @@ def reach(column: Column, numbers: Numbers, ends: Sequence[float | None]) -> Ext
     for end in (end for end in ends if end is not None and isfinite(end)):
         if column.kind in TIMES:
             values.append(end)
-        elif not seen or max(min(seen) - end, end - max(seen)) >= 0.999 * rounding.step_of(end):
+        elif not seen or max(min(seen) - end, end - max(seen)) >= ONE_STEP * rounding.step_of(end):
             values.append(rounding.cleaned(end) if abs(end) <= rounding.LARGEST else end)
     return Extent(min(values), max(values)) if values else None
 

@@ -30,7 +30,8 @@ from .clock import Clock
 from .days import ByDay, by_clock, day_rows
 from .privacy import screened
 
-MOST_KEYS = 500
+MOST_KEYS = 500  # per column; more are data used as keys
+LONGEST_KEY = 200  # characters; a longer one is data too
 # How a value of each type begins. A key whose value is null counts as absent.
 BEGINS = {"text": '"', "number": "-0123456789", "boolean": "tf", "object": "{", "array": "["}
 _SPACE = "[[:space:]]*"
@@ -45,7 +46,7 @@ _KEYS = """
 SELECT k.c, k.k, ROW_NUMBER() OVER (PARTITION BY k.c ORDER BY k.n DESC, k.k) AS slot
 FROM (SELECT c, k, SUM(n) AS n FROM {name}_members GROUP BY c, k) AS k
 JOIN (SELECT c, COUNT(*) AS n FROM {name} GROUP BY c) AS a ON k.c = a.c
-WHERE k.n >= :shared AND k.n >= :share * a.n AND LENGTH(k.k) <= 200
+WHERE k.n >= :shared AND k.n >= :share * a.n AND LENGTH(k.k) <= :longest
 """
 _COUNTS = """
 SELECT m.c, slot, t, d, n FROM {name}_members AS m
@@ -109,7 +110,10 @@ def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name:
             is_value=sql.one_of(initial, "".join(BEGINS.values())),
         ),
         f"{name}_keys": sql.query(
-            _KEYS.format(name=name), shared=SHARED_BY_ROWS, share=SHARED_BY_SHARE
+            _KEYS.format(name=name),
+            longest=LONGEST_KEY,
+            shared=SHARED_BY_ROWS,
+            share=SHARED_BY_SHARE,
         ),
     }
     named = "SELECT c, slot, k AS v WHERE :allowed AND slot <= :most"

@@ -6,7 +6,7 @@ A value leaves the warehouse only if it passes `_OFFERED` and then `privacy.scre
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from sqlglot import exp
 
@@ -21,27 +21,42 @@ from .base import SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, n
 from .privacy import screened
 
 N = TypeVar("N", int, float)
-MOST_LABELS = 1000
+MOST_LABELS = 1000  # a column of more values is no category
 EXAMINED_VALUES = 10_000  # per sampled column; rarer values beyond these are thinned and weighted
 JUDGED_VALUES = 50  # rare ones, which tell whether the few common values are of a private kind
 WORDS, LONG = "a", "…"  # the shapes of a value without digits and of a long one
 MARKS = (*patterns.NUMERIC_MARKS, *patterns.ENCODING_MARKS, "spaced", "ellipsis")
+# A category has few rare values: those that fewer than SHARED_BY_ROWS rows hold.
+RARE_SHARE = 0.45  # of its rows at most; names and notes have more
+RARE_LABELS, RARE_PER_COMMON = 30, 4  # typos: so many, and so many more for each common label
+FEW_LABELS, FEW_RARE_SHARE = 3, 0.1  # fewer common ones with more rare rows: text with a default
+LONGER_LABEL = 12  # characters past the longest common label; a longer rare one may be a note
+LONGEST_LABEL = 200  # characters of any value that leaves; a longer one is free text
+ONLY_DAY = 0.9  # of the rows: a date that so many hold is no one person's
+SHORT = 8  # characters; a longer value that a sample holds once is not tried as a placeholder
+MOST_SHAPES = 60  # the rest are too rare to be a format
+LENGTHS = 12  # the longest, among which a cut-off shows
+UNTHINNED = 25  # rows; a value that so many hold is always examined, so its count is exact
+LONGEST_SHAPE = 48  # characters: longer than any date, number or id
 
 _COUNTS = "SELECT c, v, COUNT(*) AS n WHERE v IS NOT NULL GROUP BY c, v"
-_TAGGED = """
+_TAGGED = f"""
 SELECT c, v, n, LENGTH(v) AS len,
-  CASE WHEN n < :repeats AND LENGTH(v) > 8 THEN 0 WHEN :placeholder THEN 1 ELSE 0 END AS absent
+  CASE WHEN n < :repeats AND LENGTH(v) > {SHORT} THEN 0 WHEN :placeholder THEN 1 ELSE 0 END AS absent
 """
-_COLUMNS = """
+_ROWS = "SUM(n * (1 - absent))"
+_RARE_ROWS = "SUM(CASE WHEN n < :shared THEN n * (1 - absent) ELSE 0 END)"
+_COMMON = "COUNT(CASE WHEN n >= :shared THEN 1 END)"
+_COLUMNS = f"""
 SELECT c, SUM(n) AS filled, COUNT(*) AS labels, SUM(n * len) AS characters, MAX(len) AS longest,
   MAX(n) AS top, CAST(CEIL(COUNT(*) / :examined) AS BIGINT) AS stride,
   MAX(CASE WHEN n >= :shared THEN len ELSE 0 END) AS longest_shared,
   CASE WHEN COUNT(*) <= :most
-    AND 2 * SUM(CASE WHEN :is_dated THEN n ELSE 0 END) <= SUM(n * (1 - absent))
-    AND SUM(CASE WHEN n < :shared THEN n * (1 - absent) ELSE 0 END) <= 0.45 * SUM(n * (1 - absent))
-    AND COUNT(CASE WHEN n < :shared THEN 1 END) <= 30 + 4 * COUNT(CASE WHEN n >= :shared THEN 1 END)
-    AND (COUNT(CASE WHEN n >= :shared THEN 1 END) >= 3
-      OR SUM(CASE WHEN n < :shared THEN n * (1 - absent) ELSE 0 END) <= 0.1 * SUM(n * (1 - absent)))
+    AND 2 * SUM(CASE WHEN :is_dated THEN n ELSE 0 END) <= {_ROWS}
+    AND {_RARE_ROWS} <= {RARE_SHARE} * {_ROWS}
+    AND COUNT(CASE WHEN n < :shared THEN 1 END)
+      <= {RARE_LABELS} + {RARE_PER_COMMON} * {_COMMON}
+    AND ({_COMMON} >= {FEW_LABELS} OR {_RARE_ROWS} <= {FEW_RARE_SHARE} * {_ROWS})
   THEN 1 ELSE 0 END AS category
 FROM _text_counts GROUP BY c
 """
@@ -52,11 +67,11 @@ FROM _text_counts AS t JOIN _text_columns AS s ON t.c = s.c
 WHERE stride = 1 OR n >= :unthinned OR absent = 1 OR :picked
 """
 _OFFERED = (
-    """
+    f"""
     SELECT c, v, n, len, labels, top, CASE WHEN n >= :common AND NOT (:is_dated AND :is_one_day)
-      OR category = 1 AND (n >= :shared OR len <= longest_shared + 12 AND v NOT LIKE '%@%')
-      THEN 1 ELSE 0 END AS offered
-    WHERE :allowed AND absent = 0 AND len <= 200 AND (category = 1 OR top >= :common)
+      OR category = 1 AND (n >= :shared OR len <= longest_shared + {LONGER_LABEL}
+      AND v NOT LIKE '%@%') THEN 1 ELSE 0 END AS offered
+    WHERE :allowed AND absent = 0 AND len <= {LONGEST_LABEL} AND (category = 1 OR top >= :common)
     """,
     "SELECT c, v, n, len, offered WHERE offered = 1 OR :judged",
 )
@@ -74,11 +89,11 @@ _SHAPES = (
     "SELECT c, :shape AS shape, n * w AS n WHERE absent = 0",
     "SELECT c, shape, SUM(n) AS n GROUP BY c, shape",
     "SELECT c, shape, n, ROW_NUMBER() OVER (PARTITION BY c ORDER BY n DESC, shape) AS place",
-    "SELECT c, shape, n WHERE place <= 60",
+    f"SELECT c, shape, n WHERE place <= {MOST_SHAPES}",
 )
-_LENGTHS = """
+_LENGTHS = f"""
 SELECT c, len, SUM(n * w) AS n, SUM(w) AS labels FROM _text_values
-WHERE len > longest - 12 AND absent = 0 GROUP BY c, len
+WHERE len > longest - {LENGTHS} AND absent = 0 GROUP BY c, len
 """
 _COLLISIONS = (
     "SELECT c, :loose AS loose, n WHERE absent = 0 AND :wordy",
@@ -108,7 +123,7 @@ class Text:
     marks: dict[str, Frequency] = field(default_factory=lambda: dict.fromkeys(MARKS, Frequency()))
     collisions: Frequency = field(default_factory=Frequency)  # alike but for case and spacing
     is_private: bool = False
-    withheld: tuple[tuple[int, int], ...] = ()  # the length and rows of each value kept in
+    withheld: tuple[tuple[int, int], ...] = ()  # the length and rows of each value not returned
 
     @property
     def unnamed(self) -> dict[str, int]:
@@ -143,14 +158,14 @@ class TextSurvey(Measure[Text]):
             *_OFFERED,
             allowed=scope.values,
             common=scope.common_count,
-            shared=SHARED_BY_ROWS,
             is_dated=is_dated,
             # A date may be one person's, unless it is a conventional one or nearly the only one.
             is_one_day=sql.expression(
-                "NOT :is_marker AND (n < top OR n < 0.9 * filled)",
+                f"NOT :is_marker AND (n < top OR n < {ONLY_DAY} * filled)",
                 is_marker=sql.one_of(sql.expression("SUBSTRING(v, 1, 10)"), patterns.MARKER_DATES),
             ),
             judged=dialect.one_in([v], stride),
+            shared=SHARED_BY_ROWS,
         )
         ctes = {
             "_text_counts": nested(
@@ -162,14 +177,14 @@ class TextSurvey(Measure[Text]):
             ),
             "_text_columns": sql.query(
                 _COLUMNS,
-                shared=SHARED_BY_ROWS,
                 most=MOST_LABELS,
                 examined=examined,
                 is_dated=is_dated,
+                shared=SHARED_BY_ROWS,
             ),
             "_text_values": sql.query(
                 _EXAMINED,
-                unthinned=min(scope.common_count, 25),
+                unthinned=min(scope.common_count, UNTHINNED),
                 picked=dialect.one_in([v], exp.column("stride")),
             ),
             "_text_labels": screened(offered, [m.column for m in measures], scope),
@@ -187,7 +202,7 @@ class TextSurvey(Measure[Text]):
 
         def read(*results: Records) -> Iterable[Text]:
             split = (by_position(records, len(measures)) for records in results)
-            return [_text(*column) for column in zip(*split, strict=True)]
+            return [_decode(*column) for column in zip(*split, strict=True)]
 
         return [Fetch(measures, selects, read, ctes)]
 
@@ -230,7 +245,7 @@ def shape(dialect: Dialect, text: Expr) -> Expr:
     nines = dialect.translate(exp.Lower(this=text), "012345678", "999999999")
     months = dialect.replace_all(nines, patterns.MONTH, "M")
     return sql.expression(
-        "CASE WHEN NOT :has_digit THEN :words WHEN LENGTH(:text) > 48 THEN :long "
+        "CASE WHEN NOT :has_digit THEN :words WHEN LENGTH(:text) > :longest THEN :long "
         "WHEN :is_quantity THEN :nines ELSE :masked END",
         has_digit=dialect.matches(text, "[0-9]"),
         is_quantity=dialect.matches(exp.Lower(this=text), patterns.QUANTITY),
@@ -239,6 +254,7 @@ def shape(dialect: Dialect, text: Expr) -> Expr:
         nines=nines,
         words=WORDS,
         long=LONG,
+        longest=LONGEST_SHAPE,
     )
 
 
@@ -275,11 +291,15 @@ def _marks(dialect: Dialect) -> exp.Select:
 
 
 def _fenced(select: exp.Select) -> exp.Select:
-    """A LIMIT that cuts nothing keeps an optimiser from copying outputs into each use."""
+    """The SELECT with a LIMIT that cuts nothing, so that each output is computed only once."""
     return select.limit(2**53, copy=False)
 
 
-def _text(
+def _commonest_first(counts: Iterable[Sequence[Any]]) -> dict[str, int]:
+    return {value: int(-minus_rows) for minus_rows, value in sorted((-n, v) for v, n in counts)}
+
+
+def _decode(
     totals: Records,
     values: Records,
     shapes: Records,
@@ -288,13 +308,14 @@ def _text(
     collisions: Records,
     withheld: Records,
 ) -> Text:
+    """One column's summary, from its records of each of the survey's SELECTs."""
     if not totals:
         return Text()
     filled, distinct, characters, top, is_category = map(int, totals[0])
-    values = sorted(values, key=lambda value: (-value[1], value[0]))
+    collided, collided_rows = map(int, collisions[0]) if collisions else (0, 0)
 
     def marked(place: int) -> Frequency:
-        hits = [tally for bits, *tally in marks if int(bits) >> place & 1]
+        hits = [(rows, labels) for bits, rows, labels in marks if int(bits) >> place & 1]
         return Frequency(*(int(sum(column)) for column in zip(*hits, strict=True)))
 
     return Text(
@@ -303,12 +324,12 @@ def _text(
         characters / filled,
         top,
         bool(is_category),
-        values={value: int(n) for value, n, absent in values if not absent},
-        placeholders={value: int(n) for value, n, absent in values if absent},
-        shapes={form: int(n) for form, n in sorted(shapes, key=lambda s: (-s[1], s[0]))},
+        values=_commonest_first((v, n) for v, n, absent in values if not absent),
+        placeholders=_commonest_first((v, n) for v, n, absent in values if absent),
+        shapes=_commonest_first(shapes),
         lengths={int(length): Frequency(int(n), int(labels)) for length, n, labels in lengths},
         marks={name: marked(place) for place, name in enumerate(MARKS)},
-        collisions=Frequency(*map(int, reversed(collisions[0]))) if collisions else Frequency(),
+        collisions=Frequency(collided_rows, collided),
         is_private=any(int(is_private) for *_, is_private in withheld),
         withheld=tuple(sorted((int(length), int(n)) for length, n, _ in withheld)),
     )

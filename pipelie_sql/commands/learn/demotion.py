@@ -6,17 +6,21 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.state.history.alarms import REAL, Alarm, alarms_of, save_alarm, stored_model
 from pipelie_sql.state.history.recording import begins_after
 
-from .features import Chart, features
+from .features import Chart, features, has_signals
 from .model import Classifier
 
 
 def review_alarms(
     db: sa.Connection, table: str, report: Report, chart: Chart | None, at: datetime
 ) -> None:
-    """Call before the run is recorded, in its transaction. `chart` is None if nothing was read."""
+    """Store the report's volume alarms, and demote those that the model takes for expected.
+
+    Call before the run is recorded, in its transaction. `chart` is None if nothing was read.
+    """
     if not any(map(_is_alarm, report.findings)):
         return
     known = alarms_of(db, table)
@@ -38,7 +42,7 @@ def review_alarms(
 
 
 def _is_alarm(finding: Finding) -> bool:
-    return finding.check == "volume" and finding.severity is not Severity.INFO
+    return finding.has(Trait.BY_FORECAST) and finding.severity is not Severity.INFO
 
 
 def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:
@@ -46,8 +50,8 @@ def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:
     old = alarm.finding
     if old is None or old["fingerprint"] != finding.fingerprint or not finding.since:
         return False
-    if ("signals" in old["evidence"]) != ("signals" in finding.evidence):
-        return False  # rows that were deleted, beside rows that did not come
+    if has_signals(old["evidence"]) != has_signals(finding.evidence):
+        return False
     has_ended_before = finding.until is not None and finding.until < old["since"]
     is_apart = has_ended_before or begins_after(finding, old, alarm.last_at)
     return finding.since == old["since"] or not is_apart
@@ -56,7 +60,7 @@ def _is_same_incident(alarm: Alarm, finding: Finding) -> bool:
 def _seen(
     alarm: Alarm, finding: Finding, chart: Chart | None, at: datetime, model: Classifier | None
 ) -> Alarm:
-    """The alarm with today's sighting and the model's word on it, unless nothing is new."""
+    """The alarm with today's sighting and the model's decision, unless nothing is new."""
     old = alarm.finding
     if old and old["evidence"].get("actual") == finding.evidence.get("actual"):
         is_over = finding.until is not None and finding.until == old["until"]

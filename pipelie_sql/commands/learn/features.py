@@ -6,23 +6,29 @@ from statistics import fmean, median, pstdev
 from typing import Any
 
 from pipelie_sql.core.findings import Finding
+from pipelie_sql.core.traits import Trait
 
 Features = dict[str, float]
-Chart = dict[str, Any]  # as `checks.arrivals.chart` makes it
+Chart = dict[str, Any]  # as `checks.shared.arrivals.chart` makes it
 
-KINDS = ("drop", "leak", "spike", "ceiling")  # a gap is never demoted
-TINY = 1e-3
+KINDS = ("drop", "leak", "spike", "ceiling")  # stored as features; a gap is never demoted
+TINY = 1e-3  # keeps a divisor above zero
+
+
+def has_signals(evidence: dict[str, Any]) -> bool:
+    """Whether an alarm is of rows that did not come, and not of rows that were deleted."""
+    return "signals" in evidence
 
 
 def features(finding: Finding, chart: Chart) -> Features | None:
-    """None for an alarm that no model may demote. Nothing here depends on the table's size."""
+    """The alarm's features, free of the table's size. None if no model may demote it."""
     evidence, kind = finding.evidence, finding.code.partition("/")[2]
-    if kind not in KINDS or "signals" not in evidence or not finding.since:
+    if kind not in KINDS or not has_signals(evidence) or not finding.since:
         return None
     buckets = chart["buckets"]
     start = bisect_left(buckets, finding.since)
     stop = bisect_right(buckets, finding.until) if finding.until else len(buckets)
-    shape = _shape(chart, range(start, stop), 1 if kind == "spike" else -1)
+    shape = _shape(chart, range(start, stop), 1 if finding.has(Trait.ADDS_ROWS) else -1)
     if shape is None:
         return None
     signals = evidence["signals"]
@@ -48,7 +54,7 @@ def features(finding: Finding, chart: Chart) -> Features | None:
 
 
 def _shape(chart: Chart, span: range, sign: int) -> Features | None:
-    """On the log scale, with the alarm's own direction as positive."""
+    """The features of its shape, on the log scale, with its own direction as positive."""
     actual, expected = chart["actual"], chart["expected"]
     if any(expected[at] and not actual[at] for at in span):
         return None  # it holds an empty day or hour

@@ -19,17 +19,17 @@ BOOSTING = {
     "subsample": 0.7,
     "random_state": 0,
 }
-FOLDS = 5
+FOLDS = 5  # each leaves four fifths of the few marks to fit on
 RISK = 0.01  # the share of real losses that the threshold gives up, in cross-validation
 REACH = 1.5  # times the largest change that was marked expected
 
 
 def fit(marked: Sequence[Alarm]) -> Classifier:
-    """The threshold comes from scores of real losses that the scoring trees had not seen."""
+    """The model, with a threshold from the cross-validated scores of real losses."""
     scores = [
         max(model.score(seen) if model.covers(seen) else inf for seen in alarm.sightings)
         for rest, fold in _folds([alarm for alarm in marked if alarm.sightings])
-        if len({alarm.mark for alarm in rest}) == 2
+        if {alarm.mark for alarm in rest} == {REAL, EXPECTED}
         for model in [_boost(rest)]
         for alarm in fold
         if alarm.mark == REAL
@@ -40,7 +40,7 @@ def fit(marked: Sequence[Alarm]) -> Classifier:
 
 
 def _folds(alarms: Sequence[Alarm]) -> Iterator[tuple[list[Alarm], list[Alarm]]]:
-    """Whole tables where there are enough, since a table's alarms resemble each other."""
+    """Alarms to fit on and to score. Split by table if possible: a table's alarms are alike."""
     tables = {name: at for at, name in enumerate(sorted({a.table_name for a in alarms}))}
     places = [
         tables[alarm.table_name] % FOLDS if len(tables) >= FOLDS else at * FOLDS // len(alarms)

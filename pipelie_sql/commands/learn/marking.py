@@ -16,7 +16,7 @@ def alarm_named(db: sa.Connection, number: int) -> list[Alarm]:
 
 
 def alarms_of_run(db: sa.Connection, number: int) -> list[Alarm]:
-    """Those that were new or went on in the run or, if there is none, one for the run itself."""
+    """The alarms that were open in the run or, if there is none, one for the run itself."""
     run = run_by_id(db, number) if 0 < number <= LARGEST_ID else None
     if run is None:
         raise PipelieError(f"There is no run {number}. `pipelie-sql label --run` lists them.")

@@ -10,9 +10,9 @@ from pipelie_sql_dialects.errors import PipelieError
 from .fitting import fit
 from .model import Classifier
 
-HELD_OUT = 0.3
-FEWEST_TO_FIT, FEWEST_TO_JUDGE = 10, 5  # of each mark
-MOST_RECALL_LOST = 0.02
+HELD_OUT = 0.3  # the latest marks, since a model is used on what comes after it
+FEWEST_TO_FIT, FEWEST_TO_JUDGE = 10, 5  # of each mark; with fewer, chance decides the trial
+MOST_RECALL_LOST = 0.02  # a missed loss costs far more than a false alarm
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Trial:
 
 
 def try_model(marked: Sequence[Alarm]) -> tuple[Classifier, Trial]:
-    """`marked` is oldest first. Raises `PipelieError` if the marks are too few."""
+    """A model and its trial, from marks oldest first. Raises `PipelieError` if too few."""
     useful = [alarm for alarm in marked if alarm.sightings]
     _require(useful, FEWEST_TO_FIT + FEWEST_TO_JUDGE, "")
     cut = useful[int((1 - HELD_OUT) * len(useful))].first_at
