@@ -25,7 +25,7 @@ check = Check(
     "volume",
     "Days with too few rows, or too many.",
     has_time_column,
-    traits=Trait.BY_ARRIVALS | Trait.INCIDENT,
+    traits=Trait.BY_ARRIVALS | Trait.BY_FORECAST | Trait.INCIDENT,
 )
 
 BACKLOG_DELAY = 3 * DAY  # after a loss, which allows for a weekend

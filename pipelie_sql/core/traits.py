@@ -15,6 +15,7 @@ class Trait(Flag):
 
     # What it was judged by.
     BY_ARRIVALS = auto()  # the rows per day and today's date, and nothing else
+    BY_FORECAST = auto()  # the rows expected of each day, so that a user may mark it as expected
     BY_REFERENCE = auto()  # an earlier profile or match rate, from which the table differs
     BY_CLOCK = auto()  # the time now, so that waiting may end it
     BY_ROW_COUNT = auto()  # the table's size, so that it says nothing of a batch or a partition
