@@ -42,7 +42,8 @@ LONGEST_SHAPE = 48  # characters: longer than any date, number or id
 _COUNTS = "SELECT c, v, COUNT(*) AS n WHERE v IS NOT NULL GROUP BY c, v"
 _TAGGED = f"""
 SELECT c, v, n, LENGTH(v) AS len,
-  CASE WHEN n < :repeats AND LENGTH(v) > {SHORT} THEN 0 WHEN :placeholder THEN 1 ELSE 0 END AS absent
+  CASE WHEN n < :repeats AND LENGTH(v) > {SHORT} THEN 0
+    WHEN :placeholder THEN 1 ELSE 0 END AS absent
 """
 _ROWS = "SUM(n * (1 - absent))"
 _RARE_ROWS = "SUM(CASE WHEN n < :shared THEN n * (1 - absent) ELSE 0 END)"
