@@ -15,7 +15,8 @@ from pipelie_sql.state.history.schema import Ending
 from .terminal import printable
 
 Change = Literal["new", "worse", "resolved", "accepted"]
-MOST_ITEMS = 25
+MOST_ITEMS = 25  # told in full; nobody reads a longer message
+MOST_ECHOES = 10  # downstream findings named under their cause
 MOST_TABLES = (20, 1)  # named of the items that are left out, if there is room and if not
 
 
@@ -46,7 +47,7 @@ ALL_ENDED = Alert("pipelie-sql: ended", "None of these findings is open any more
 
 
 def compose(items: Sequence[AlertEntry], fits: Callable[[Alert], bool]) -> Alert:
-    """The fullest message that fits: the worst items whole, and the rest by number and table."""
+    """Return the fullest message that fits: the worst items whole, the rest by number and table."""
     items = sorted(items, key=lambda item: (-item.weight, item.episode.table))
     counts = Counter(item.change or "spreading" for item in items)
     title = "pipelie-sql: " + ", ".join(f"{count} {change}" for change, count in counts.items())
@@ -96,7 +97,7 @@ def _lines(item: AlertEntry) -> Iterator[str]:
             f"{echo.table} {echo.finding.fingerprint}" + (f" ({echo.owner})" if echo.owner else "")
             for echo in item.echoes
         )
-        yield f"Also downstream: {listed(echoes, most=10)}"
+        yield f"Also downstream: {listed(echoes, most=MOST_ECHOES)}"
 
 
 def window(finding: Finding) -> str | None:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any
 
 from pipelie_sql.core.findings import Report, Severity
 from pipelie_sql.core.phrasing import counted, listed
@@ -11,24 +13,59 @@ from pipelie_sql_dialects.connection import size
 from .terminal import Terminal, printable
 
 MOST_NAMED = 10  # tables under one reason
+
+
+class Extent(StrEnum):
+    """How much of a table a sweep read."""
+
+    ALL = "all"
+    PART = "part"
+    CHECKSUM = "checksum"
+    UNCHANGED = "unchanged"
+    CUT_SHORT = "cut short"
+    NOTHING = "nothing"
+
+
 _READ = {
-    "all": "read in full",
-    "part": "read in part",
-    "checksum": "unchanged by checksum",
-    "unchanged": "unchanged",
-    "cut short": "cut short",
-    "nothing": "not read",
+    Extent.ALL: "read in full",
+    Extent.PART: "read in part",
+    Extent.CHECKSUM: "unchanged by checksum",
+    Extent.UNCHANGED: "unchanged",
+    Extent.CUT_SHORT: "cut short",
+    Extent.NOTHING: "not read",
 }
 
 
-def render_sweep(terminal: Terminal, reports: Sequence[Report], notes: Sequence[str] = ()) -> str:
+@dataclass(frozen=True)
+class Read:
+    extent: Extent = Extent.NOTHING
+    rows: int | None = 0
+    parts: int | None = None  # partitions or files
+    unchanged_since: str | None = None
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.unchanged_since is not None
+
+    def to_dict(self) -> dict[str, Any]:
+        known = {name: value for name, value in asdict(self).items() if value}
+        return known | {"extent": self.extent.value, "rows": self.rows}
+
+
+@dataclass
+class SweptReport(Report):
+    read: Read = field(default_factory=Read)
+    warehouse: str | None = None
+    owner: str | None = None
+
+
+def render_sweep(terminal: Terminal, tables: Sequence[Report], notes: Sequence[str] = ()) -> str:
     lines: list[str] = []
-    names = Counter(report.table for report in reports)
+    names = Counter(report.table for report in tables)
+    swept = (r if isinstance(r, SweptReport) else SweptReport(**vars(r)) for r in tables)
     reports = [
-        replace(r, table=f"{r.table} in {r.details['warehouse']}")
-        if names[r.table] > 1 and r.details.get("warehouse")
-        else r
-        for r in reports
+        replace(r, table=f"{r.table} in {r.warehouse}") if names[r.table] > 1 and r.warehouse else r
+        for r in swept
     ]
     for report in sorted(reports, key=lambda report: -report.count(Severity.CRITICAL)):
         if alarms := [f for f in report.findings if f.severity is not Severity.INFO]:
@@ -41,15 +78,11 @@ def render_sweep(terminal: Terminal, reports: Sequence[Report], notes: Sequence[
     return "\n".join([*lines, *_totals(terminal, reports)])
 
 
-def _extent(report: Report) -> str:
-    return _READ[report.details.get("read", {}).get("extent", "nothing")]
-
-
-def _heading(terminal: Terminal, report: Report) -> str:
+def _heading(terminal: Terminal, report: SweptReport) -> str:
     facts = [] if report.rows is None else [counted(report.rows, "row")]
-    facts.append(_extent(report))
-    if owner := report.details.get("owner"):
-        facts.append(f"owner {printable(owner)}")
+    facts.append(_READ[report.read.extent])
+    if report.owner:
+        facts.append(f"owner {printable(report.owner)}")
     return f"{terminal.paint(printable(report.table), '1;4')}: {', '.join(facts)}"
 
 
@@ -66,8 +99,9 @@ def _not_checked(terminal: Terminal, reports: Sequence[Report]) -> Iterator[str]
         yield ""
 
 
-def _totals(terminal: Terminal, reports: Sequence[Report]) -> Iterator[str]:
-    extents = ", ".join(f"{n:,} {extent}" for extent, n in Counter(map(_extent, reports)).items())
+def _totals(terminal: Terminal, reports: Sequence[SweptReport]) -> Iterator[str]:
+    read = Counter(_READ[report.read.extent] for report in reports)
+    extents = ", ".join(f"{n:,} {extent}" for extent, n in read.items())
     yield from terminal.wrap(
         f"{counted(len(reports), 'table')}: {extents or 'none'}.", label="Swept:   "
     )

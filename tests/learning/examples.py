@@ -37,7 +37,7 @@ def sweep(db, table, counts, is_read=True):
     """What a sweep does with a table's volume findings."""
     findings, chart = judged(counts)
     report, at = Report(table, rows=sum(counts.values()), findings=findings), morning_after(counts)
-    review_alarms(db, report.table, report, chart if is_read else None, at)
+    report.findings = review_alarms(db, table, findings, chart if is_read else None, at)
     record_run(db, NewRun(report, at))
     return report.findings
 

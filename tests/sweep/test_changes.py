@@ -94,7 +94,7 @@ def test_only_changed_parts_are_read_and_the_result_is_that_of_reading_all(parte
     parted.drop(0)
     merged = sweep(parted, DAYS + 1)
     assert merged.details["read"] == {"extent": "part", "rows": 60 + 59, "parts": 2}, merged.notes
-    assert "Read 2 of 30 parts (119 rows)" in " ".join(merged.notes)
+    assert "Read 2 of 30 partitions (119 rows)" in " ".join(merged.notes)
     assert facts(merged) == facts(sweep(parted, DAYS + 1, full=True))
     assert alarms(merged) == {"placeholders/text:material": 6 * DAYS - 1}
 

@@ -163,3 +163,76 @@ def test_nulls_that_new_rows_dilute_are_not_repaired(duckdb):
     assert found(20) == found(40) == {"drift/nulls_rose:note"}
     load(4001, 0)
     assert found(41) == set()
+
+
+def load_readings(duckdb, rows, value="i * 7919 % 1009 + 500.5"):
+    duckdb.execute(
+        f"CREATE OR REPLACE TABLE t AS SELECT i AS id, {value} AS reading FROM range({rows}) t(i)"
+    )
+
+
+def drifts(duckdb, on, **options):
+    found = swept(duckdb, on=on, **options)["t"].findings
+    return {finding.code for finding in found if finding.column and finding.check == "drift"}
+
+
+@pytest.mark.parametrize(
+    ("code", "spoilt", "factor", "rows", "ending"),
+    [
+        ("drift/distribution", 900, 3, 6001, "lapsed"),
+        ("drift/scale_shift", 3001, 100, 90_001, "lapsed"),
+        ("drift/distribution", 900, 3, 3501, "repaired"),
+        ("drift/scale_shift", 3001, 100, 6001, "repaired"),
+    ],
+)
+def test_drift_that_new_rows_dilute_is_not_repaired(duckdb, code, spoilt, factor, rows, ending):
+    bad = f"(i * 7919 % 1009 + 500.5) * CASE WHEN i < {spoilt} THEN {factor} ELSE 1 END"
+    load_readings(duckdb, 3001)
+    assert drifts(duckdb, 0) == set()
+    load_readings(duckdb, 3001, bad)
+    assert drifts(duckdb, 1) == {code}
+    load_readings(duckdb, rows, *([bad] if ending == "lapsed" else []))
+    assert drifts(duckdb, 2) == set()
+    with open_history() as history, history.reading() as db:
+        endings = {row.fingerprint: row.ending for row in db.execute(schema.findings.select())}
+    assert endings[f"{code}:reading"] == ending
+
+
+def test_accepted_nulls_stay_quiet_until_they_rise_again(duckdb):
+    def load(percent):
+        load_readings(duckdb, 3001, f"CASE WHEN i % 100 >= {percent} THEN i * 7919 % 1009 END")
+
+    load(0)
+    assert drifts(duckdb, 0) == set()
+    load(20)
+    assert drifts(duckdb, 1) == {"drift/nulls_rose"}
+    assert drifts(duckdb, 2, accept=True) == drifts(duckdb, 3) == set()
+    load(60)
+    assert drifts(duckdb, 4) == {"drift/nulls_rose"}
+
+
+def test_an_old_loss_that_was_accepted_returns_when_it_deepens(duckdb, sweep):
+    duckdb.execute(f"CREATE TABLE source AS {feed(share='IF(d < 240, 0.6, 0.2)')}")
+    assert sweep(60).keys() == {"volume/drop:created_at"}
+    assert sweep(230, accept=True) == sweep(235) == {}
+    assert sweep(248) == {"volume/drop:created_at": str(day(240))}
+
+
+def test_a_damaged_memory_costs_a_whole_audit_and_never_a_finding(duckdb):
+    def damage(kind):
+        with open_history() as history, history.writing() as db:
+            memory = schema.memories.update().where(schema.memories.c.kind == kind)
+            db.execute(memory.values(content={"renewed": 7}))
+
+    load_readings(duckdb, 1001)
+    swept(duckdb)
+    load_readings(duckdb, 1001, "i * 7919 % 1009 * 100.5")
+    swept(duckdb, on=1)
+    damage("summary")
+    assert drifts(duckdb, 2) == {"drift/scale_shift"}
+    damage("norm")
+    (gap,) = swept(duckdb, on=3)["t"].not_checked
+    assert "renewed" in gap.reason
+    with open_history() as history, history.reading() as db:
+        assert {row.resolved_run_id for row in db.execute(schema.findings.select())} == {None}
+    assert swept(duckdb, on=4, accept=True)["t"].ok

@@ -21,13 +21,12 @@ def daily(seed=0, days=40):
 
 def judged(totals, missed=()):
     """Each total is seen on the morning after its day."""
-    tally = RowCounts([])
+    counts = RowCounts([])
     for number, rows in enumerate(totals):
         options = Options.parse(as_of=f"{day(number + 1)}T06:00")
         if number not in missed:
-            tally = RowCounts.from_json(tally.to_json())
-            tally.add(rows, str(rows), options)
-    return {finding.code: finding.since for finding in tally.judge(options, None)[0]}
+            counts = counts.with_run(rows, str(rows), options)
+    return {finding.code: finding.since for finding in counts.judge(options, None)[0]}
 
 
 @settings(max_examples=15)

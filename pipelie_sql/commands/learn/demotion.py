@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from pipelie_sql.core.findings import Finding, Report, Severity
+from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.state.history.alarms import REAL, Alarm, alarms_of, save_alarm, stored_model
 from pipelie_sql.state.history.recording import begins_after
@@ -15,18 +15,19 @@ from .model import Classifier
 
 
 def review_alarms(
-    db: sa.Connection, table: str, report: Report, chart: Chart | None, at: datetime
-) -> None:
-    """Store the report's volume alarms, and demote those that the model takes for expected.
+    db: sa.Connection, table: str, found: list[Finding], chart: Chart | None, at: datetime
+) -> list[Finding]:
+    """Store the volume alarms, and return the findings with those that look expected demoted.
 
     Call before the run is recorded, in its transaction. `chart` is None if nothing was read.
     """
-    if not any(map(_is_alarm, report.findings)):
-        return
+    if not any(map(_is_alarm, found)):
+        return found
+    findings = list(found)
     known = alarms_of(db, table)
     stored = stored_model(db)
     model = Classifier(**stored) if stored else None
-    for place, finding in enumerate(report.findings):
+    for place, finding in enumerate(found):
         if not _is_alarm(finding):
             continue
         before = next((a for a in reversed(known) if _is_same_incident(a, finding)), None)
@@ -37,8 +38,8 @@ def review_alarms(
         if alarm != before:
             alarm = save_alarm(db, alarm)
         if alarm.is_demoted:
-            report.findings[place] = _demoted(finding, alarm)
-    report.findings.sort(key=lambda finding: -finding.severity.weight)
+            findings[place] = _demoted(finding, alarm)
+    return sorted(findings, key=lambda finding: -finding.severity.weight)
 
 
 def _is_alarm(finding: Finding) -> bool:

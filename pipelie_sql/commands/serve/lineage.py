@@ -15,7 +15,7 @@ class Branch:
 
 
 def lineage_tree(table: str, neighbours: Callable[[str], Iterable[str]]) -> tuple[Branch, set[str]]:
-    """The tree and its names. A table stands once, at its nearest place, so a cycle ends."""
+    """Return the tree and its names. A table stands once, at its nearest place, so a cycle ends."""
     root, seen = Branch(table), {table}
     waiting = deque([root])
     while waiting:

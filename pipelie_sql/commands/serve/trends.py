@@ -19,7 +19,7 @@ Chart = dict[str, Any]
 
 
 class Trends:
-    """Up to the run `last`."""
+    """Charts of a table's stored figures, up to the run `last`."""
 
     def __init__(self, db: sa.Connection, last: Run) -> None:
         self.db, self.last = db, last
@@ -45,7 +45,7 @@ class Trends:
         return _daily("Warnings and critical findings", counts) if any(counts.values()) else None
 
     def of(self, episode: Episode) -> Chart | None:
-        """The stored figure that shows this finding best."""
+        """Return a chart of the stored figure that shows this finding best."""
         finding, column = episode.finding, episode.finding.column
         if finding.has(Trait.BY_ARRIVALS):
             read = episode.resolved_run_id or self.last.read_run_id

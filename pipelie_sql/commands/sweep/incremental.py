@@ -1,26 +1,28 @@
-"""A table's findings for the least reading that is sure: none of it, some parts, or all."""
+"""A table's findings from as few rows as is safe: none, those of changed partitions, or all."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
+from msgspec import structs
+
 from pipelie_sql.checks.drift import ROW_COUNT
-from pipelie_sql.checks.freshness import FUTURE_WATERMARK
-from pipelie_sql.checks.impossible_values import FUTURE
 from pipelie_sql.commands.contract import audit_checks_with
 from pipelie_sql.core.findings import Finding
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
+from pipelie_sql.report.sweeps import Extent, Read
 from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.stamps import Stamp, digest
 
-from . import partitions as parts
 from .daily_figures import DailyFigures
-from .measuring import Gathering, checksum, hexadecimal
+from .measuring import Measured, checksum, hexadecimal
+from .partitions import ChangedPartitions, MustReadAll, partition_key, summarise
 from .reader import TableReader
 from .reference import Reference
-from .summary import AuditResult, Summary, pack_report
+from .summary import Arrivals, AuditResult, Partitions, StoredReport, Summary
 
+ON_NEW_DAYS = 0.9  # of a table's growth; the rest may be rows that came late
 _version = cache(version)
 
 
@@ -32,17 +34,19 @@ def read(
     stamp = None if options.where else reader.stamp(reader.target.name)
     if known and known.settings == settings and known.holds_at(options):
         if stamp and stamp.digest == known.stamp:
-            return _unchanged(reader, known, "the table")
-        if in_part and stamp and stamp.parts and known.parts:
+            return _unchanged(reader, known, Extent.UNCHANGED)
+        if in_part and stamp and stamp.parts and known.partitions.each:
             try:
-                return parts.ChangedPartitions(reader, known, stamp).read()
-            except parts.MustReadAll as why:
-                reading = _read_all(reader, settings, stamp, reference)
-                reading.report.notes.append(f"Read in full, because {why}.")
-                return reading
+                return ChangedPartitions(reader, known, stamp).read()
+            except MustReadAll as why:
+                result = _read_all(reader, settings, stamp, reference)
+                result.report.notes.append(f"Read in full, because {why}.")
+                return result
         if _has_same_rows(reader, known, stamp):
-            known = replace(known, stamp=stamp.digest if stamp else None, parts={})
-            return _unchanged(reader, known, "its checksum")
+            known = structs.replace(
+                known, stamp=stamp.digest if stamp else None, partitions=Partitions()
+            )
+            return _unchanged(reader, known, Extent.CHECKSUM)
     return _read_all(reader, settings, stamp, reference)
 
 
@@ -59,23 +63,22 @@ def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> 
     if (
         reader.connection.dialect.is_metered
         or not known.checksum
-        or rows not in (None, known.report["rows"])
+        or rows not in (None, known.report.rows)
     ):
         return False
     with suppress(StatementError):
         return known.shape == reader.shape and known.checksum == hexadecimal(
-            reader.answer(checksum(reader.connection, reader.table))
+            reader.answer(checksum(reader.table))
         )
     return False
 
 
-def _unchanged(reader: TableReader, known: Summary, proof: str) -> AuditResult:
+def _unchanged(reader: TableReader, known: Summary, extent: Extent) -> AuditResult:
     report = known.standing(reader.options)
     since = known.as_of[:16].replace("T", " ")
+    proof = "its checksum" if extent is Extent.CHECKSUM else "the table"
     report.notes.append(f"Not audited again: {proof} is unchanged since {since}.")
-    extent = "unchanged" if proof == "the table" else "checksum"
-    report.details["read"] = {"extent": extent, "rows": 0, "unchanged_since": known.as_of}
-    return AuditResult(report, known, is_unchanged=True)
+    return AuditResult(report, known, Read(extent, unchanged_since=known.as_of))
 
 
 def _read_all(
@@ -83,51 +86,48 @@ def _read_all(
 ) -> AuditResult:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
-    gathering = Gathering(reader.connection, parts.key(reader, stamp))
     before = reference.profile
     checks = audit_checks_with(reader.contract)
-    examination = reader.examine(table, options, before, checks, gathering, reference.was_growing)
+    examination = reader.examine(
+        table, options, before, checks, partition_key(reader, stamp), reference.was_growing
+    )
     report, profile = examination.report, examination.profile
-    series = examination.exhibits.series
+    measured, exhibits = Measured.by(examination), examination.exhibits
     is_partial = any(gap.column is None and gap.check is None for gap in report.not_checked)
-    report.details["read"] = {"extent": "cut short" if is_partial else "all", "rows": report.rows}
+    read = Read(Extent.CUT_SHORT if is_partial else Extent.ALL, report.rows)
     if is_partial or profile is None:
-        return AuditResult(report, None)
-    if before and _has_only_grown(before, profile, gathering):
-        report.findings = [f for f in report.findings if f.code != ROW_COUNT.code]
-    may_ripen = gathering.has_future or any(map(_is_provisional, report.findings))
+        return AuditResult(report, None, read)
+    if before and _has_only_grown(before, profile, measured.arrivals):
+        report.findings = [f for f in report.findings if not f.is_a(ROW_COUNT)]
+    may_change = measured.has_future or any(map(_is_provisional, report.findings))
     summary = Summary(
         settings if not report.not_checked else "",  # what was missed is tried again
         reader.shape,
         options.as_of.isoformat(),
-        pack_report(report),
-        gathering.checksum,
-        gathering.arrivals,
-        depends_on_date=may_ripen or bool(options.where and gathering.arrivals),
+        StoredReport.of(report, exhibits.time_column),
+        measured.checksum,
+        measured.arrivals,
+        depends_on_date=may_change or bool(options.where and measured.arrivals),
     )
     # A row that came and went between the stamp and the audit would leave the stamp as it was.
     if stamp and stamp.rows in (None, report.rows):
         summary.stamp = stamp.digest
-        summary.parts = parts.remember(examination, gathering, stamp)
-    timeline = gathering.timeline
+        summary.partitions = summarise(examination, measured, stamp)
+    timeline = measured.timeline
     figures = DailyFigures(table, timeline, examination.answers) if timeline else None
-    charts = examination.exhibits.charts
-    return AuditResult(
-        report, summary, profile=profile, series=series, charts=charts, figures=figures
-    )
+    return AuditResult(report, summary, read, profile, exhibits.series, exhibits.charts, figures)
 
 
 def _is_provisional(finding: Finding) -> bool:
     """Whether time alone may change it: the future arrives, and a backlog falls overdue."""
-    return finding.code in (FUTURE.code, FUTURE_WATERMARK.code) or "backlog" in finding.evidence
+    return finding.has(Trait.BY_CLOCK) or "backlog" in finding.evidence
 
 
-def _has_only_grown(before: Profile, now: Profile, gathering: Gathering) -> bool:
+def _has_only_grown(before: Profile, now: Profile, arrivals: Arrivals | None) -> bool:
     """A young table soon doubles. Where the new rows are on new days, `volume` judges them."""
-    arrivals = gathering.arrivals
     if not (arrivals and arrivals.holds_history and before.taken and now.rows > before.rows):
         return False
     column = before.columns.get(arrivals.column)
     last = ((column and column.latest) or before.taken)[:10]
     since = sum(rows for bucket, rows in arrivals.counts.items() if bucket[:10] >= last)
-    return not before.rows or since >= 0.9 * (now.rows - before.rows)
+    return not before.rows or since >= ON_NEW_DAYS * (now.rows - before.rows)

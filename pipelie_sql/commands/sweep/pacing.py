@@ -9,7 +9,7 @@ CALM_TABLES = 5  # in a row, before one more runs at once
 
 
 class Concurrency:
-    """Halves when the warehouse pushes back, and recovers a step at a time."""
+    """How many tables are read at once. It halves when the warehouse is busy, and recovers."""
 
     def __init__(self, most: int) -> None:
         self.width = self.most = most
@@ -73,7 +73,7 @@ class Budget:
         is_reduced = (seconds, most) != (caps.seconds or 0, caps.max_bytes or 0)
         return Allowance(Limits(seconds, most), is_reduced)
 
-    def settle(self, allowance: Allowance, cost: Cost) -> None:
+    def charge(self, allowance: Allowance, cost: Cost) -> None:
         if self.limits.max_bytes:
             self._set_aside -= allowance.limits.max_bytes or 0
             self._spent += cost.bytes_scanned or 0

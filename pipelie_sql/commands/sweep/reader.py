@@ -17,10 +17,11 @@ from pipelie_sql.measures.base import Asking, Measure, Scope
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.connection import Connection, Cost
 from pipelie_sql_dialects.names import TableName
+from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.stamps import Stamp, digest
 from pipelie_sql_dialects.types import Table
 
-from .measuring import NAME, Gathering
+from .measuring import NAME, summary_check
 from .request import Target
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class TableReader:
 
     @contextmanager
     def metered(self) -> Iterator[None]:
-        """Bills what the connection spends inside, also if it ends in an error."""
+        """Bill what the connection spends inside, also if it ends in an error."""
         connection = self.connection
         connection.cost = Cost()
         try:
@@ -78,7 +79,7 @@ class TableReader:
         options: Options,
         before: Profile | None,
         checks: Sequence[Check],
-        gathering: Gathering,
+        partition_key: Expr | None,
         was_growing: bool,
     ) -> Examination:
         with self.metered():
@@ -87,7 +88,7 @@ class TableReader:
                 table,
                 self.meter.capped(options),
                 before,
-                [*checks, gathering.check],
+                [*checks, summary_check(partition_key)],
                 self.progress,
                 Earlier(was_growing=was_growing),
             )

@@ -1,4 +1,4 @@
-"""From a table's visit to its report as shown, and its run in the history."""
+"""From a table's result to its report as shown, and its run in the history."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from pipelie_sql.core.findings import Finding, Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.phrasing import listed
 from pipelie_sql.engine.filtering import Hidden, apply_baseline
+from pipelie_sql.report.sweeps import SweptReport
 from pipelie_sql.state.baseline import Baseline
 from pipelie_sql.state.history import History, queries
 from pipelie_sql.state.history.names import Names
@@ -21,8 +22,9 @@ from pipelie_sql_dialects.identity import Identity
 from pipelie_sql_dialects.stamps import digest
 
 from .checks import NOT_CHECKED, TABLE_VANISHED
+from .memory import KINDS
 from .request import Request, Target
-from .table import MEMORIES, TableResult
+from .table import TableResult
 from .warehouse import Warehouse
 
 WAITING = "waiting"  # the memory that holds a table's place in line after a budget left it out
@@ -47,50 +49,55 @@ class Recorder:
             self._names.claim(db, (str(target.name) for target in targets))
 
     def name(self, target: Target) -> str:
-        """The table's name in the history."""
+        """Return the table's name in the history."""
         return self._names.of(str(target.name))
 
-    def record(self, target: Target, visit: TableResult) -> None:
-        report, options, name = visit.report, self.request.options_for(target), self.name(target)
-        is_gone = any(finding.code == TABLE_VANISHED.code for finding in report.findings)
+    def record(self, target: Target, result: TableResult) -> None:
+        report, options, name = result.report, self.request.options_for(target), self.name(target)
+        is_gone = any(finding.is_a(TABLE_VANISHED) for finding in report.findings)
         is_retired = is_gone and options.accept
         if is_retired:
             report = Report(report.table, notes=["The table is gone, and is no longer watched."])
-            visit.memories = dict.fromkeys(MEMORIES)
+            result.memories = dict.fromkeys(KINDS)
         hidden = Hidden([], []) if is_retired else self._filter(target, report, options)
+        warehouse, owner = next(iter(self._names.keys), None), target.settings.owner
+        report = SweptReport(**vars(report), read=result.read, warehouse=warehouse, owner=owner)
         report.details |= {
-            "warehouse": next(iter(self._names.keys), None),
-            "owner": target.settings.owner,
-            "checksum": visit.checksum,
+            "read": result.read.to_dict(),
+            **({} if result.joins is None else {"joins": result.joins}),
+            "warehouse": warehouse,
+            "owner": owner,
+            "checksum": result.checksum,
             "pipeline_version": self.request.pipeline_version,
-            "sources": sorted(visit.sources or ()),
+            "sources": sorted(result.sources or ()),
         }
-        report.details.setdefault("read", {"extent": "nothing", "rows": 0})
         run = NewRun(
             report,
             options.as_of,
             self.request.command,
-            visit.profile,
-            visit.series,
-            visit.checksum,
+            result.profile,
+            result.series,
+            result.checksum,
             self.request.pipeline_version,
-            self._as_recorded(visit.sources, target),
-            target.settings.owner,
+            self._as_recorded(result.sources, target),
+            owner,
             RETIRED if is_retired else self.warehouse.label,
-            {**visit.memories, **target.memories},
+            {**result.memories, **target.memories},
             is_whole=target.report is None or is_retired,
-            charts=visit.charts,
+            charts=result.charts,
             remarks=_remarks(report),
             name=name,
             accepted=hidden.accepted,
-            lapsed=[*hidden.merged, *visit.lapsed],
+            lapsed=[*hidden.merged, *result.lapsed],
         )
         with self.history.writing() as db:
             run.ending = _ending(db, run, target, options)
             if self.request.is_dated and _has_later_run(db, name, options.as_of):
                 report.notes.append("Not recorded: the history has a run later than --as-of.")
             else:
-                review_alarms(db, name, report, visit.series, options.as_of)
+                report.findings = review_alarms(
+                    db, name, report.findings, result.series, options.as_of
+                )
                 report.details["run"] = record_run(db, run)
         report.findings = [replace(finding, at_fault=None) for finding in report.findings]
         self.reports.append(report)
@@ -115,7 +122,7 @@ class Recorder:
 
 
 def _ending(db: sa.Connection, run: NewRun, target: Target, options: Options) -> Ending:
-    """Why findings are missing from this run. Under other settings they may just go unseen."""
+    """Return why findings are missing from this run. Under other settings they may go unseen."""
     if options.accept:
         return Ending.ACCEPTED
     if target.report is not None or run.report.rows is None:  # no audit ran

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pipelie_sql.checks.freshness import stale_finding
 from pipelie_sql.checks.shared.arrivals import judge_counts, volume_chart
@@ -20,40 +20,41 @@ from pipelie_sql.series.daily import LOOK_BACK
 from .summary import Json
 
 HALF_DAY = timedelta(hours=12)  # a morning's run sees yesterday's rows, and an evening's today's
-WHOLE_DAY = timedelta(hours=20)
+WHOLE_DAY = timedelta(hours=20)  # between two runs, as a daily schedule starts early or late
 FEWEST_RUNS = 4  # before a table is said to keep its rows
-SHRUNK = 0.1
+MOST_FALLS = 0.1  # of its changes may lose rows, in a table that keeps its rows
+DAILY = 0.7  # of the days have a sweep, as with one on each weekday; fewer give no rows per day
+# A table that keeps its rows has shrunk once it loses this share, and this many: less is tidying.
+SHRUNK, FEWEST_LOST = 0.1, 10
+CRITICAL_LOSS = 0.25  # more than any clean-up of bad rows
 
 
 class RowCount(NamedTuple):
-    at: datetime  # local
+    at: str  # local, to the minute
     rows: int
     checksum: str | None
 
     @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.at)
+
+    @property
     def day(self) -> date:
-        return (self.at - HALF_DAY).date()
+        return (self.time - HALF_DAY).date()
 
 
-@dataclass
+@dataclass(frozen=True)
 class RowCounts:
     counts: list[RowCount]  # each day's last, oldest first
 
-    @classmethod
-    def from_json(cls, stored: list[Any] | None) -> "RowCounts":
-        return cls([RowCount(datetime.fromisoformat(at), *rest) for at, *rest in stored or []])
-
-    def to_json(self) -> list[Any]:
-        return [[count.at.isoformat(timespec="minutes"), *count[1:]] for count in self.counts]
-
-    def add(self, rows: int, checksum: str | None, options: Options) -> None:
-        new = RowCount(wall_clock(options.as_of, options.timezone), rows, checksum)
-        self.counts = [*(count for count in self.counts if count.day < new.day), new]
+    def with_run(self, rows: int, checksum: str | None, options: Options) -> "RowCounts":
+        at = wall_clock(options.as_of, options.timezone).isoformat(timespec="minutes")
+        new = RowCount(at, rows, checksum)
+        counts = [*(count for count in self.counts if count.day < new.day), new]
         # The days before the last change are kept, so that a table stays stale.
-        changes = [later.day for _, later in self._changes()]
-        end = max(changes, default=new.day)
-        near = [c for c in self.counts[:-2] if abs((c.day - end).days) <= LOOK_BACK]
-        self.counts = near + self.counts[-2:]
+        end = RowCounts(counts).last_change or new.day
+        near = [count for count in counts[:-2] if abs((count.day - end).days) <= LOOK_BACK]
+        return RowCounts(near + counts[-2:])
 
     def _changes(self) -> list[tuple[RowCount, RowCount]]:
         return [(a, b) for a, b in pairwise(self.counts) if a[1:] != b[1:]]
@@ -62,7 +63,7 @@ class RowCounts:
     def keeps_rows(self) -> bool:
         changes = self._changes()
         falls = sum(later.rows < earlier.rows for earlier, later in changes)
-        return falls <= max(1, 0.1 * len(changes))
+        return falls <= max(1, MOST_FALLS * len(changes))
 
     @property
     def last_change(self) -> date | None:
@@ -73,16 +74,16 @@ class RowCounts:
         return self._levels() if by_size else dict(self._added())
 
     def judge(self, options: Options, accepted_on: str | None) -> tuple[list[Finding], Json | None]:
-        """The findings, and the chart of what was judged."""
+        """Return the findings, and the chart of what was judged."""
         if not (changes := self._changes()):
             return [], None
         options = replace(options, grain="day")
         *_, before, last = self.counts
-        now = datetime.combine(last.day + DAY * (last.at - before.at >= WHOLE_DAY), time())
+        now = datetime.combine(last.day + DAY * (last.time - before.time >= WHOLE_DAY), time())
         keeps_rows = self.keeps_rows
         counts = self.by_day(by_size=not keeps_rows)
         span = (last.day - self.counts[0].day).days
-        is_daily = len(self.counts) > 0.7 * span
+        is_daily = len(self.counts) > DAILY * span
         verdict = judge_counts(counts, options, now) if is_daily else Verdict(unjudged="seldom")
         findings = volume_findings(verdict, None)
         if keeps_rows:
@@ -116,18 +117,18 @@ class RowCounts:
         return levels
 
     def _shrunk(self, accepted_on: str | None) -> Iterator[Finding]:
-        counts = [c for c in self.counts if c.at.date().isoformat() >= (accepted_on or "")]
+        counts = [c for c in self.counts if c.at >= (accepted_on or "")]
         peak = max(reversed(counts), key=lambda count: count.rows, default=None)
         if peak is None or self.counts.index(peak) + 1 < FEWEST_RUNS:
             return
         lost = peak.rows - counts[-1].rows
-        if lost >= max(SHRUNK * peak.rows, 10):
+        if lost >= max(SHRUNK * peak.rows, FEWEST_LOST):
             since = counts[counts.index(peak) + 1].day.isoformat()
             finding = DROP.found(
                 None,
                 f"The table does not usually lose rows, and has lost {lost:,} "
                 f"({percent(lost / peak.rows)}) since {since}.",
-                severity=Severity.CRITICAL if 4 * lost >= peak.rows else None,
+                severity=Severity.CRITICAL if lost >= CRITICAL_LOSS * peak.rows else None,
                 actual=counts[-1].rows,
                 expected=peak.rows,
                 rows_lost=lost,

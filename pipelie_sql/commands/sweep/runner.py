@@ -16,13 +16,14 @@ from pipelie_sql.state.history.thinning import thin
 from pipelie_sql_dialects.errors import PipelieError
 
 from .alerting import deliver
+from .memory import KINDS
 from .pacing import Allowance, Budget, Concurrency
 from .reader import TableReader
 from .recorder import WAITING, Recorder
 from .request import Request, Target
 from .result import Sweep
 from .summary import Json
-from .table import MEMORIES, TableResult, sweep_table
+from .table import TableResult, sweep_table
 from .warehouse import Warehouse
 
 PAUSES = (0.5, 2.0, 8.0)  # seconds before each new try of a table that was pushed back alone
@@ -124,11 +125,11 @@ class _Runner:
             return True
         job.allowance, job.is_alone = self.budget.allow(caps), self.concurrency.width == 1
         with self.recorder.history.reading() as db:
-            memories = queries.memories_of(db, self.recorder.name(job.target), MEMORIES)
-        self.running[pool.submit(self._visit, job, memories)] = job
+            memories = queries.memories_of(db, self.recorder.name(job.target), KINDS)
+        self.running[pool.submit(self._sweep, job, memories)] = job
         return True
 
-    def _visit(self, job: _Job, memories: Json) -> TableResult:
+    def _sweep(self, job: _Job, memories: Json) -> TableResult:
         """In a worker's thread. Whatever goes wrong costs this table alone."""
         if job.pauses:
             self.stopped.wait(PAUSES[job.pauses - 1])
@@ -137,21 +138,21 @@ class _Runner:
             self._heed_stop()
             with self.warehouse.lease() as connection:
                 reader = TableReader(connection, job.target, job.options, meter, self._heed_stop)
-                outcome = sweep_table(reader, self.warehouse, memories, self.request.full)
+                result = sweep_table(reader, self.warehouse, memories, self.request.full)
         except Exception as error:
             gap = NotChecked.after(error)
-            outcome = TableResult(Report(str(job.target.name), not_checked=[gap]))
-        outcome.report.cost = meter.cost
-        return outcome
+            result = TableResult(Report(str(job.target.name), not_checked=[gap]))
+        result.report.cost = meter.cost
+        return result
 
     def _heed_stop(self, step: str = "") -> None:
         if self.stopped.is_set():
             raise _Stopped
 
-    def _finish(self, job: _Job, outcome: TableResult) -> None:
-        self.budget.settle(job.allowance, outcome.report.cost)
-        self.tables_read += outcome.report.cost.statements > 0
-        gaps = outcome.report.not_checked
+    def _finish(self, job: _Job, result: TableResult) -> None:
+        self.budget.charge(job.allowance, result.report.cost)
+        self.tables_read += result.report.cost.statements > 0
+        gaps = result.report.not_checked
         if not any(gap.cause is Cause.BUSY for gap in gaps):
             self.concurrency.went_well()
         elif job.pauses < len(PAUSES):
@@ -161,16 +162,16 @@ class _Runner:
             self.queue.appendleft(job)
             return
         hit_cap = any(gap.is_capped for gap in gaps)
-        self._record(job, outcome, is_left_out=hit_cap and job.allowance.is_reduced)
+        self._record(job, result, is_left_out=hit_cap and job.allowance.is_reduced)
 
-    def _record(self, job: _Job, outcome: TableResult, is_left_out: bool) -> None:
+    def _record(self, job: _Job, result: TableResult, is_left_out: bool) -> None:
         was_waiting = self.recorder.name(job.target) in self.waiting
         if is_left_out:
-            outcome.report.not_checked.insert(0, NotChecked(None, None, self.budget.reason))
+            result.report.not_checked.insert(0, NotChecked(None, None, self.budget.reason))
         if is_left_out and not was_waiting and not job.is_first:
-            outcome.memories[WAITING] = max(self.waiting.values(), default=0) + 1
+            result.memories[WAITING] = max(self.waiting.values(), default=0) + 1
         elif is_left_out and job.is_first:  # even a whole budget was too little: others first
-            outcome.memories[WAITING] = max(self.waiting.values(), default=0) + 2
+            result.memories[WAITING] = max(self.waiting.values(), default=0) + 2
         elif was_waiting and not is_left_out:
-            outcome.memories[WAITING] = None
-        self.recorder.record(job.target, outcome)
+            result.memories[WAITING] = None
+        self.recorder.record(job.target, result)

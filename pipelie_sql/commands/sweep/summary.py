@@ -1,8 +1,10 @@
-"""What is kept of a table's last reading, so that an unchanged table need not be read again."""
+"""What is kept of a table's last audit, so that an unchanged table need not be read again."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Any
+
+import msgspec
 
 from pipelie_sql.checks.freshness import STALE, stale_finding
 from pipelie_sql.checks.registry import stored_finding
@@ -12,22 +14,16 @@ from pipelie_sql.core.findings import Finding, Report, plain
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
+from pipelie_sql.report.sweeps import Read
 from pipelie_sql.series import Verdict
 from pipelie_sql.series.calendar import wall_clock
 from pipelie_sql.series.daily import LOOK_BACK
 
 from .daily_figures import DailyFigures
 
-Json = dict[str, Any]
+Json = dict[str, Any]  # a chart, or figures that are only shown
+StoredFinding = dict[str, Any]  # as `Finding.to_dict` writes it
 DAYS_BEFORE = 60  # enough of a sound past to tell a loss by
-
-
-def pack_findings(findings: list[Finding]) -> list[Json]:
-    return [finding.to_dict() for finding in findings]
-
-
-def unpack_findings(packed: list[Json]) -> list[Finding]:
-    return list(map(stored_finding, packed))
 
 
 def is_about_arrivals(finding: Finding) -> bool:
@@ -42,7 +38,7 @@ class Arrivals:
     counts: dict[str, int]
     is_trusted: bool
     holds_history: bool
-    settle_days: int
+    settle_days: int  # for which a day's rows still come in
 
     def _verdict(self, options: Options, look_back: int = LOOK_BACK) -> Verdict:
         read = datetime.fromisoformat if options.grain == "hour" else date.fromisoformat
@@ -51,7 +47,7 @@ class Arrivals:
         return judge_counts(counts, options, settle=settle, look_back=look_back)
 
     def begun_unseen(self, options: Options, earlier: "Arrivals", last_read: date) -> list[Finding]:
-        """Return the losses that began since the last reading, too long ago for the look-back."""
+        """Return the losses that began since the last audit, too long ago for the look-back."""
         days = (options.as_of.date() - last_read).days + DAYS_BEFORE
         is_alike = earlier.column == self.column and self.holds_history
         if days <= LOOK_BACK or not is_alike or not self.counts:
@@ -63,7 +59,7 @@ class Arrivals:
         return [f for f in found if f.until is None and str(f.since) >= last_read.isoformat()]
 
     def judge(self, options: Options, standing: list[Finding]) -> tuple[list[Finding], Json | None]:
-        """The findings as of now, and the chart. A standing incident keeps its SQL and place."""
+        """Return the findings as of now, and the chart. A standing incident keeps its SQL."""
         verdict = self._verdict(options)
         found = volume_findings(verdict, self.column) if self.holds_history else []
         known = {(f.fingerprint, f.since, f.until): f for f in standing}
@@ -77,54 +73,109 @@ class Arrivals:
         return found, volume_chart(verdict) if self.holds_history else None
 
 
-@dataclass
-class Summary:
+class Partition(msgspec.Struct):
+    """One partition or file. The figures of all add up to the table's."""
+
+    rows: int = 0
+    checksum: str | None = None
+    filled: list[int] = []  # of each column
+    stamp: str = ""
+    days: dict[str, int] = {}
+
+
+class Partitions(msgspec.Struct, omit_defaults=True, rename={"details": "looks"}):
+    """What it takes to read only the partitions that change. Empty if that cannot be done."""
+
+    whole: str = ""  # the stamp of what all partitions share, such as the columns
+    each: dict[str, Partition] = {}
+    profile: Json = {}  # of the last whole audit, as are `details` and `at_fault`
+    details: Json = {}
+    at_fault: dict[str, str] = {}  # the SQL predicate of each finding, by fingerprint
+    turnover: int = 0  # rows that have changed since
+
+
+class JoinSummary(msgspec.Struct):
+    findings: list[StoredFinding]
+    figures: Json
+
+
+class _Details(msgspec.Struct):
+    time_column: Json | None = None
+
+
+class StoredReport(msgspec.Struct):
+    """A report before ignore patterns and the baseline, without its cost."""
+
+    table: str
+    rows: int
+    columns: int
+    sampled_rows: int | None
+    checks_run: list[str]
+    findings: list[StoredFinding]
+    notes: list[str]
+    details: _Details
+
+    @classmethod
+    def of(cls, report: Report, time_column: Json | None) -> "StoredReport":
+        sizes = report.rows or 0, report.columns, report.sampled_rows
+        findings, details = [f.to_dict() for f in report.findings], _Details(plain(time_column))
+        return cls(report.table, *sizes, [*report.checks_run], findings, [*report.notes], details)
+
+    def restored(self) -> Report:
+        return Report(
+            self.table,
+            self.rows,
+            self.columns,
+            self.sampled_rows,
+            [*self.checks_run],
+            findings=list(map(stored_finding, self.findings)),
+            notes=[*self.notes],
+            details=msgspec.to_builtins(self.details),
+        )
+
+
+class Summary(msgspec.Struct, rename={"partitions": "parts"}):
     settings: str  # a digest of all that the findings depend on, but for the data and the date
     shape: str  # a digest of the columns
     as_of: str
-    report: Json  # before ignore patterns and the baseline
+    report: StoredReport
     checksum: str | None
     arrivals: Arrivals | None
     depends_on_date: bool  # beyond its arrivals, as rows in the future do
     stamp: str | None = None
-    # For a table that can be read in part.
-    parts: Json = field(default_factory=dict)
+    partitions: Partitions = msgspec.field(default_factory=Partitions)
 
-    def to_json(self) -> Json:
-        return vars(self) | {"arrivals": self.arrivals and vars(self.arrivals)}
-
-    @classmethod
-    def from_json(cls, stored: Json) -> "Summary":
-        arrivals = stored["arrivals"] and Arrivals(**stored["arrivals"])
-        return replace(cls(**stored), arrivals=arrivals)
+    @property
+    def has_daily_rows(self) -> bool:
+        """Whether the time column tells how many rows came on each past day."""
+        return bool(self.arrivals and self.arrivals.holds_history)
 
     @property
     def read_at(self) -> datetime:
         return datetime.fromisoformat(self.as_of)
 
     def is_current(self, options: Options) -> bool:
-        """Whether it is still the hour or day of the reading."""
-        width = 13 if options.grain == "hour" else 10
+        """Whether it is still the hour or day of the audit."""
         then, now = (wall_clock(at, options.timezone) for at in (self.read_at, options.as_of))
-        return then.isoformat()[:width] == now.isoformat()[:width]
+        return then.date() == now.date() and (options.grain != "hour" or then.hour == now.hour)
 
     def holds_at(self, options: Options) -> bool:
         """Whether the same rows would give the same findings now, their arrivals aside."""
         if self.is_current(options):
             return True
         newest = max(self.arrivals.counts, default=None) if self.arrivals else None
-        # Past the look-back, a feed is stale whether or not it had a rhythm.
+        # Past the look-back, a feed is stale however seldom its rows came.
         lapses = newest and date.fromisoformat(newest[:10]) + timedelta(days=LOOK_BACK)
         has_lapsed = lapses and self.read_at.date() <= lapses < options.as_of.date()
         return self.read_at < options.as_of and not self.depends_on_date and not has_lapsed
 
     def standing(self, options: Options) -> Report:
-        """The report of the same rows, now."""
-        report = unpack_report(self.report)
+        """Return the report of the same rows, now."""
+        report = self.report.restored()
         if self.arrivals and not self.is_current(options):
             found, _ = self.arrivals.judge(options, report.findings)
-            if all(finding.code != STALE.code for finding in found):  # no rows have come since
-                found += [finding for finding in report.findings if finding.code == STALE.code]
+            if not any(finding.is_a(STALE) for finding in found):  # no rows have come since
+                found += [finding for finding in report.findings if finding.is_a(STALE)]
             report.findings = [f for f in report.findings if not is_about_arrivals(f)] + found
         return report
 
@@ -133,25 +184,8 @@ class Summary:
 class AuditResult:
     report: Report  # with nothing yet ignored or accepted
     summary: Summary | None  # None where the audit was cut short
-    is_unchanged: bool = False
+    read: Read
     profile: Profile | None = None
     series: Json | None = None
     charts: Json = field(default_factory=dict)
     figures: DailyFigures | None = None
-
-
-def pack_report(report: Report) -> Json:
-    packed = vars(report) | {"findings": pack_findings(report.findings)}
-    packed["details"] = plain(report.details)
-    return {k: v for k, v in packed.items() if k not in ("cost", "not_checked")}
-
-
-def unpack_report(packed: Json) -> Report:
-    report = Report(**packed)
-    return replace(
-        report,
-        notes=list(report.notes),
-        checks_run=list(report.checks_run),
-        details=dict(report.details),
-        findings=unpack_findings(packed["findings"]),
-    )

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from pipelie_sql.commands.sweep.checks import NOT_CHECKED
 from pipelie_sql.core.config import expanded
 from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.options import Options
@@ -30,7 +31,7 @@ class Trace:
 
     def exit_status(self, strict: bool = False) -> int:
         findings = [path[0].finding for path in self.paths]
-        faults = [finding for finding in findings if finding.code != "sweep/not_checked"]
+        faults = [finding for finding in findings if not finding.is_a(NOT_CHECKED)]
         if any(strict or finding.severity is Severity.CRITICAL for finding in faults):
             return 1
         return 2 if len(faults) < len(findings) else 0

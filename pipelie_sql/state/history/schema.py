@@ -121,7 +121,7 @@ sources = sa.Table(
     sa.Column("columns", Document),
 )
 
-# What the next sweep needs of the last: the norm, the change token, stored summaries.
+# What the next sweep needs of the last: its reference, its summary and its open findings.
 memories = sa.Table(
     "pipelie_memories",
     metadata,

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from .schema import documents, findings, runs, tables
 
-DOCUMENTS_KEPT = timedelta(days=35)
-RUNS_KEPT = timedelta(days=400)
+DOCUMENTS_KEPT = timedelta(days=35)  # a month of reports and profiles, which are the bulk
+RUNS_KEPT = timedelta(days=400)  # so that a chart shows the same month of last year
 
 
 def thin(db: sa.Connection, now: datetime) -> None:

@@ -1,0 +1,55 @@
+"""What a sweep remembers of a table for the next one. The history stores each field apart."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, get_type_hints
+
+import msgspec
+
+from pipelie_sql.state.files import Misfit, typed
+from pipelie_sql.state.history.recording import Sources
+from pipelie_sql_dialects.errors import PipelieError
+
+from .reference import Reference
+from .repairs import TrackedFinding
+from .row_counts import RowCount
+from .summary import JoinSummary, Summary
+
+# Without one of these, an open finding would look repaired. The others only save reading.
+_VITAL = ("reference", "row_counts", "tracked")
+
+
+class Memory(
+    msgspec.Struct, rename={"reference": "norm", "row_counts": "tally", "tracked": "lasting"}
+):
+    summary: Summary | None = None
+    reference: Reference = msgspec.field(default_factory=Reference)
+    row_counts: list[RowCount] | None = None
+    joins: dict[str, JoinSummary] | None = None  # by a digest of each join's inputs
+    lineage: Sources | None = None  # of a view
+    tracked: list[TrackedFinding] | None = None  # None in the history of release 0.1.0
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any], may_forget: bool) -> "Memory":
+        """Return the stored memories. Raises `PipelieError` if a vital one is damaged."""
+        memory = cls()
+        for name, kind in zip(cls.__struct_fields__, KINDS, strict=True):
+            try:
+                if kind in stored:
+                    setattr(memory, name, typed(stored[kind], _TYPES[name], f"memory {kind!r}"))
+            except Misfit as error:
+                if name in _VITAL and not may_forget:
+                    raise PipelieError(
+                        f"The history of this table is damaged ({error}). Restore it, or sweep "
+                        "the table with --accept to start again from today."
+                    ) from None
+        return memory
+
+    def changes_from(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the JSON of each memory that differs from the stored one. None forgets one."""
+        now = json.loads(json.dumps(msgspec.to_builtins(self)))  # as the history returns it
+        return {kind: content for kind, content in now.items() if content != stored.get(kind)}
+
+
+KINDS = Memory.__struct_encode_fields__
+_TYPES = get_type_hints(Memory)
