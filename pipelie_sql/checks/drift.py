@@ -40,7 +40,7 @@ ROW_FACTOR, FEWEST_ROWS = 2, 10  # as a load that ran twice; a tiny table double
 FEWEST_SIZES = 3  # quantiles other than zero, so that their median is no single outlier
 CROSSED = 0.2  # of the values; fewer may be refunds or corrections
 SPREAD_SLACK = 1.2  # today's spread, and with it the rounding, may be a little wider
-_IF_MEANT = "If the change is meant, take a new --snapshot."
+_IF_MEANT = "If the change is meant, take a new --snapshot, or sweep with --accept."
 
 ROW_COUNT = check.variant(
     "row_count",

@@ -75,7 +75,8 @@ MATCH_RATE_FELL = check.variant(
     Severity.WARNING,
     meaning="Fewer left rows find a partner than when the snapshot was taken.",
     method="The match rate fell by 2 points or more, and by 3 standard errors.",
-    fix="See whether the right table is late or a key changed. If it is expected, --snapshot.",
+    fix="See whether the right table is late or a key changed. If it is expected, take a new "
+    "--snapshot, or sweep with --accept.",
     traits=Trait.LOSES_ROWS | Trait.BY_REFERENCE,
 )
 

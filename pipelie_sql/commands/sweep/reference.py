@@ -58,6 +58,6 @@ class Reference:
         rows = before.rows if is_miscounted else now.rows
         self.stored_profile = profile_to_dict(replace(now, rows=rows, columns=columns))
 
-    def follow_join(self, join: str, rate: float, has_fallen: bool, today: date) -> None:
-        if not has_fallen and (self._is_due(join, today) or rate > self.match_rates.get(join, 0)):
+    def follow_join(self, join: str, rate: float, today: date) -> None:
+        if self._is_due(join, today) or rate > self.match_rates.get(join, 0):
             self.match_rates[join], self.renewed[join] = rate, today.isoformat()

@@ -87,7 +87,7 @@ def sweep_table(
         report.checks_run.append("join")
         new.joins, figures = joins.summaries, joins.figures
         for join, rate in joins.match_rates.items():
-            reference.follow_join(join, rate, False, today)
+            reference.follow_join(join, rate, today)
 
     now = _observed(summary, RowCounts(new.row_counts or []), tracked, options, today)
     now.profile, now.figures = audit.profile, audit.figures
