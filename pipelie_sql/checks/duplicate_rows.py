@@ -106,7 +106,7 @@ def witness(subject: Subject) -> list[Column]:
     table, key = subject.table, subject.key
     declared = {table.find(name) for name in table.primary_key}
     is_enforced = table.key_is_enforced and (declared <= set(key) or not key)
-    if is_enforced or not (key or subject.options.exact_duplicates):
+    if is_enforced or (subject.options.no_exact_duplicates and not key):
         return []
     return key or ([subject.row_id] if subject.row_id else list(table.columns))
 
@@ -123,7 +123,7 @@ def fresh_columns(subject: Subject) -> list[Column]:
 @check.once
 def copies(subject: Subject) -> Steps:
     table, key, columns = subject.table, subject.key, witness(subject)
-    if not subject.options.exact_duplicates:
+    if subject.options.no_exact_duplicates:
         yield Note("Whole-row duplicates were not counted (--no-exact-duplicates).")
     if not columns or subject.rows < 2:
         return
@@ -133,7 +133,7 @@ def copies(subject: Subject) -> Steps:
     if not all(records[0][0] for records in (yield screens)):
         return
     asked = {"key": surplus(table, key)} if key else {}
-    if subject.options.exact_duplicates and not table.key_is_enforced:
+    if not subject.options.no_exact_duplicates and not table.key_is_enforced:
         asked["row"] = surplus(table.narrowed(may_repeat(table, columns)), table.columns)
     answers = yield list(asked.values())
     counts = {name: int(records[0][0]) for name, records in zip(asked, answers, strict=True)}
@@ -179,7 +179,7 @@ def reloads(subject: Subject) -> Steps:
     fresh = fresh_columns(subject)
     content = [column for column in table.columns if column not in fresh]
     order = [row_id] if row_id and row_id.kind is Kind.INTEGER else stamps[:1]
-    is_possible = subject.options.exact_duplicates and not table.unreadable
+    is_possible = not subject.options.no_exact_duplicates and not table.unreadable
     if not is_possible or not order or len(content) < 2 or subject.rows < 2 * BLOCK:
         return
     is_large = subject.scope.is_sampled or subject.rows > MOST_SORTED_UNSUSPECTED

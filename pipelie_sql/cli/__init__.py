@@ -2,39 +2,79 @@
 
 import gc
 import io
-import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import pairwise
+from typing import Annotated, Any
 
-import click
+import typer
+from typer.core import TyperGroup
 
-from . import commands
-
+NAME = "pipelie-sql"
+# Each is a module here, which is imported only when its command is wanted.
+COMMANDS = {
+    "audit": "Find what is wrong in a table, with no rules to write.",
+    "sweep": "Audit every matching table and view, keep history, and alert on what is new.",
+    "dbt": "Audit what the last dbt run built, against its history.",
+    "join": "Say what a join would drop or multiply, without building it.",
+    "diff": "Count the rows missing, extra and changed in a copy, on one warehouse or two.",
+    "leakage": "Find what a model must not learn from.",
+    "contract": "Draft a contract, or hold a table to one.",
+    "gate": "Judge one batch before it is published. Publish only on exit status 0.",
+    "held": "List the batches that the gate holds.",
+    "release": "Let a held batch through the gate on its next try.",
+    "trace": "Walk upstream to the first table and the first run that show each fault.",
+    "serve": "Show the history, findings and held batches in a browser.",
+    "label": "List past volume alarms, or mark them as real or expected.",
+    "train": "Learn from marked alarms which volume alarms to demote.",
+    "explain": "Say what a finding means, how it is measured and what to do.",
+    "demo": "Write shop.duckdb here, with five bugs in it, and audit it.",
+}
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 _stopped_by: list[int] = []
 
 
-class _Commands(click.Group):
-    """Each is named like its module, which is imported only when it is wanted."""
+class _Commands(TyperGroup):
+    """Lists each command by its summary alone, and loads the one that is named."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            own = getattr(import_module(f"{__name__}.{name}"), name)
+            if not isinstance(own, typer.Typer):
+                run, own = own, typer.Typer(add_completion=False, rich_markup_mode=None)
+                own.command(name)(run)
+            self.commands[name] = typer.main.get_command(own)
+            self.commands[name].help = COMMANDS[name]
+        return super().resolve_command(ctx, args)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from pipelie_sql_dialects.errors import suggestion
-
-        if cmd_name not in (names := self.list_commands(ctx)):
-            ctx.fail(f"There is no command {cmd_name}.{suggestion(cmd_name, names)}")
-        found: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
-        return found
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Typer would exit with 1, which means a finding
+            raise typer.Exit(2) from None
 
 
-@click.group(cls=_Commands, context_settings={"max_content_width": 100})
-@click.version_option(package_name="pipelie-sql", message="%(prog)s %(version)s")
-def _app() -> None:
+def _version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(NAME, version(NAME))
+        raise typer.Exit
+
+
+app = typer.Typer(cls=_Commands, rich_markup_mode=None, context_settings={"max_content_width": 100})
+for _name, _summary in COMMANDS.items():
+    app.command(_name, short_help=_summary)(lambda: None)
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
     """Find the bugs that leave a data pipeline green while its numbers are wrong."""
 
 
@@ -42,28 +82,30 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from pipelie_sql_dialects.errors import explained
     from pipelie_sql_dialects.passwords import without_passwords
 
-    from .output import fail
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        typed = list(sys.argv[1:] if arguments is None else arguments)
         _refuse_misplaced_passwords(typed)
-        with _app.make_context("pipelie-sql", typed) as context:
-            _app.invoke(context)
-    except click.exceptions.Exit as end:
-        sys.exit(end.exit_code)
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        sys.exit(2)
-    except click.UsageError as error:
-        path = error.ctx.command_path if error.ctx else "pipelie-sql"
-        fail(f"{without_passwords(error.format_message())} See `{path} --help`.")
+        status = typer.main.get_command(app).main(typed or ["--help"], NAME, standalone_mode=False)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        advice = f"See `{context.command_path if context else NAME} --help`."
+        problem = f"{without_passwords(error.format_message())} {advice}"
     except KeyboardInterrupt:
-        sys.exit(128 + (_stopped_by[0] if _stopped_by else signal.SIGINT))
+        sys.exit(_interrupted())
     except Exception as error:  # Python's own status would be 1, which means a finding
-        fail(explained(error))
-    sys.exit(0)
+        problem = explained(error)
+    else:
+        status = _interrupted() if status == 128 + signal.SIGINT else status
+        sys.exit((status or 0) if typed else 2)
+    from .output import fail
+
+    fail(problem)
+
+
+def _interrupted() -> int:
+    return 128 + (_stopped_by[0] if _stopped_by else signal.SIGINT)
 
 
 def _refuse_misplaced_passwords(typed: Sequence[str]) -> None:

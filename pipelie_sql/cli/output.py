@@ -26,19 +26,19 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def finish(report: Report, as_json: bool, strict: bool) -> NoReturn:
+def finish(report: Report, as_json: bool) -> NoReturn:
     if as_json:
         print_json(report.to_dict())
     else:
-        print(terminal(strict).render(report))
-    sys.exit(report.exit_status(strict))
+        print(terminal().render(report))
+    sys.exit(report.exit_status())
 
 
 def report_of(call: Callable[..., Report], as_json: bool, keywords: dict[str, Any]) -> NoReturn:
     """Call the Python API with a command's options, print its report, and exit."""
     with progress(f"{keywords.get('table') or keywords['left']}: opening") as step:
         report = call(progress=step, **keywords)
-    finish(report, as_json, keywords["strict"])
+    finish(report, as_json)
 
 
 def fail(message: str) -> NoReturn:

@@ -4,29 +4,35 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 
+from .options import Options, Use, declared_for
+
 FILE = "pipelie.toml"
-SECTIONS = ("warehouses", "synonyms", "tables", "sweep")
-_TYPE_NAMES = {
-    str: "text in quotes",
-    list: "a list",
-    bool: "true or false",
-    int: "a number",
-    float: "a number",
-}
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class NamedWarehouse:
+    url: str  # with ${VAR} not yet expanded
 
 
 @dataclass(frozen=True)
 class Config:
-    warehouses: Mapping[str, str] = field(default_factory=dict)  # name to URL, not yet expanded
-    synonyms: list[list[str]] = field(default_factory=list)
-    tables: Mapping[str, Any] = field(default_factory=dict)
-    sweep: Mapping[str, Any] = field(default_factory=dict)
+    warehouses: dict[str, Any] = field(default_factory=dict)  # each a `NamedWarehouse`
+    synonyms: list[list[str | float]] = field(default_factory=list)
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sweep: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def urls(self) -> dict[str, str]:
+        """Each named warehouse's URL."""
+        sections = self.warehouses.items()
+        return {n: record(s, NamedWarehouse, f"warehouses.{n}").url for n, s in sections}
 
 
 def load_config() -> Config:
@@ -36,44 +42,44 @@ def load_config() -> Config:
         return Config()
     except (OSError, ValueError) as error:
         raise PipelieError(f"Cannot read {FILE}: {error}.") from None
-    refuse_unknown(settings, SECTIONS, "")
-    warehouses = {}
-    for name, entry in _section(settings, "warehouses").items():
-        if not isinstance(entry, dict) or not isinstance(entry.get("url"), str):
-            raise PipelieError(f'{FILE}: [warehouses.{name}] needs url = "...".')
-        refuse_unknown(entry, ["url"], f"warehouses.{name}.")
-        warehouses[name] = entry["url"]
-    groups = settings.get("synonyms", [])
-    if not isinstance(groups, list) or not all(isinstance(group, list) for group in groups):
-        raise PipelieError(f'{FILE}: write synonyms = [["Solar", "Photovoltaic"], ...].')
-    return Config(warehouses, groups, _section(settings, "tables"), _section(settings, "sweep"))
+    return record(settings, Config, "")
 
 
-def _section(settings: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    section = settings.get(name, {})
-    if not isinstance(section, dict):
-        raise PipelieError(f"{FILE}: {name} must be a section, as in [{name}].")
-    return section
+def record(section: Any, kind: type[T], place: str) -> T:
+    """The section as a dataclass. A setting that it lacks, or of a wrong type, is an error."""
+    refuse_unknown(section, [each.name for each in fields(kind)], place)  # type: ignore[arg-type]
+    converted: T = _converted(section, kind, place)
+    return converted
 
 
-def refuse_unknown(settings: Mapping[str, Any], known: Collection[str], prefix: str) -> None:
-    for name in settings:
+def options_in(section: Mapping[str, Any], use: Use, place: str) -> dict[str, Any]:
+    """The section's settings that are options of this use, once their values are known to read."""
+    options = {
+        name: _converted(section[name], option.setting or option.kind, f"{place}.{name}")
+        for name, option in declared_for(use).items()
+        if name in section
+    }
+    try:
+        Options.parse(**options)
+    except PipelieError as error:
+        raise PipelieError(f"{FILE}: in [{place}], {error}") from None
+    return options
+
+
+def refuse_unknown(section: Any, known: Collection[str], place: str) -> None:
+    for name in section if isinstance(section, dict) else ():
         if name not in known:
             hint = suggestion(name, known) or f" Known: {', '.join(known)}."
-            raise PipelieError(f"{FILE}: unknown setting {prefix}{name}.{hint}")
+            raise PipelieError(f"{FILE}: unknown setting {f'{place}.{name}'.lstrip('.')}.{hint}")
 
 
-def checked(section: Any, types: Mapping[str, tuple[type, ...]], place: str) -> dict[str, Any]:
-    """A copy of the section, once each setting is known and of one of its types."""
-    if not isinstance(section, dict):
-        raise PipelieError(f"{FILE}: {place} must be a section, as in [{place}].")
-    refuse_unknown(section, types, f"{place}.")
-    for name, value in section.items():
-        is_mixed = isinstance(value, list) and not all(isinstance(v, str | dict) for v in value)
-        if type(value) not in types[name] or is_mixed:
-            wanted = " or ".join(dict.fromkeys(_TYPE_NAMES[kind] for kind in types[name]))
-            raise PipelieError(f"{FILE}: {place}.{name} must be {wanted}.")
-    return dict(section)
+def _converted(value: Any, kind: Any, place: str) -> Any:
+    import msgspec  # a command without settings does not wait for it
+
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise PipelieError(f"{FILE}: {place or 'a setting'} is wrong. {error}.") from None
 
 
 def expanded(text: str) -> str:

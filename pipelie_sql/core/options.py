@@ -1,54 +1,200 @@
-"""The options of an audit, read from keywords and checked once."""
+"""The options that commands share, each declared once.
 
-import csv
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
-from datetime import UTC, date, datetime, time, tzinfo
+A command takes an option by naming it in its Python function. The command line's flag and help, the
+setting in pipelie.toml and the reading of its value all follow from the declaration here.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from enum import Flag, auto
 from pathlib import Path
-from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Annotated, Any
 
 from pipelie_sql_dialects.connection import Limits
-from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.errors import PipelieError
 
+from . import option_values as read
 from .outputs import check_outputs
 
-_BEARING = (
-    *("key", "target", "time_column", "count_column", "timezone", "holidays", "grain", "where"),
-    *("sample", "exact_duplicates", "values", "private", "public", "synonyms"),
-)
+# What the Python functions take.
+Names = str | Iterable[str] | None
+Place = str | os.PathLike[str] | None
+
+
+class Use(Flag):
+    NONE = 0
+    BEARS = auto()  # on what an audit finds, and not only on what it shows or may spend
+    TABLE = auto()  # a setting of [tables."..."]
+    ANY_COMMAND = auto()  # ... that `join`, `diff` and `leakage` follow too
+    SWEEP = auto()  # a setting of [sweep]
+    ADDS_UP = auto()  # over sections and the command line, where others outrank each other
+    URL = auto()  # so it may hold a password
+
+
+@dataclass(frozen=True)
+class Option:
+    metavar: str  # empty for a flag
+    help: str
+    read: Callable[[Any], Any] | None = None
+    use: Use = Use.NONE
+    kind: Any = str  # of its value on the command line; None keeps it off there
+    setting: Any = None  # its type in pipelie.toml, where that is not `kind`
+    flag: str | None = None  # where that is not the keyword's own name
+
+
+class Argument(Option):
+    """Given by its position on the command line."""
+
+
+def flag(description: str, use: Use = Use.NONE, name: str | None = None) -> Option:
+    return Option("", description, bool, use, bool, flag=name)
+
+
+def _columns(description: str, use: Use) -> Option:
+    return Option("A,B", description, read.names, use, setting=str | list[str])
+
+
+def _repeatable(metavar: str, description: str, use: Use) -> Option:
+    return Option(
+        metavar, f"{description} Repeatable.", read.several, use, list[str], str | list[str]
+    )
+
+
+def _size(description: str, use: Use) -> Option:
+    return Option("SIZE", f"{description}; 0 lifts it.", read.size, use, setting=str | int)
+
+
+def _seconds(description: str, use: Use) -> Option:
+    return Option("SECONDS", f"{description}; 0 lifts it.", read.not_negative(float), use, float)
+
+
+_OF_TABLE = Use.TABLE | Use.BEARS
+_GUARDS = Use.TABLE | Use.ANY_COMMAND
+_Text = str | None
+_Texts = tuple[str, ...]
+
+TableArgument = Annotated[
+    str | os.PathLike[str],
+    Argument("TABLE", "warehouse.schema.table, or a path or glob of Parquet, CSV or JSON."),
+]
+# A URL, a SQLAlchemy engine or an open DuckDB connection.
+Url = Annotated[object, Option("URL", "The warehouse. Default: PIPELIE_URL.", use=Use.URL)]
 
 
 @dataclass(frozen=True)
 class Options:
-    """Build it with `Options.parse`. Each field is the command's option of the same name."""
+    """The options' values, read and checked. Build it with `Options.parse`."""
 
-    key: tuple[str, ...] = ()
-    target: str | None = None
-    time_column: str | None = None
-    count_column: str | None = None
-    as_of: datetime = field(default_factory=lambda: datetime.now(UTC))
-    timezone: tzinfo = UTC
-    holidays: str | None = None
-    grain: str = "day"
-    where: str | None = None
-    ignore: tuple[str, ...] = ()
-    accept: bool = False
-    baseline: Path | None = None
-    snapshot: bool = False
-    profile: Path | None = None
-    sample: int = 200_000
-    exact_duplicates: bool = True
-    values: bool = True
-    private: tuple[str, ...] = ()
-    public: tuple[str, ...] = ()
-    max_bytes: int | None = None
-    timeout: float | None = None
-    dry_run: bool = False
-    html: Path | None = None
-    strict: bool = False
-    synonyms: tuple[tuple[str, ...], ...] = ()
+    key: Annotated[
+        _Texts, _columns("Columns unique together. Default: the primary key.", _OF_TABLE)
+    ] = ()
+    target: Annotated[
+        _Text, Option("COL", "The outcome that a model will predict.", use=_OF_TABLE)
+    ] = None
+    time_column: Annotated[
+        _Text,
+        Option("COL", "When a row arrived. Default: guessed; none turns it off.", use=_OF_TABLE),
+    ] = None
+    count_column: Annotated[
+        _Text, Option("COL", "How many records each row of a rollup stands for.", use=_OF_TABLE)
+    ] = None
+    as_of: Annotated[datetime, Option("TIME", "What counts as now.", read.moment)] = field(
+        default_factory=lambda: datetime.now(UTC)
+    )
+    timezone: Annotated[
+        tzinfo, Option("ZONE", "Where days begin. Default: UTC.", read.zone, _OF_TABLE)
+    ] = UTC
+    holidays: Annotated[
+        _Text, Option("COUNTRY", "Whose public holidays explain a quiet day.", use=_OF_TABLE)
+    ] = None
+    grain: Annotated[str, Option("day|hour", "The step of time checks.", read.grain, _OF_TABLE)] = (
+        "day"
+    )
+    where: Annotated[_Text, Option("PREDICATE", "Read these rows only.", use=_OF_TABLE)] = None
+    contract: Annotated[
+        Path | None,
+        Option("FILE", "The contract. Default: the table's in pipelie.toml.", Path, Use.TABLE),
+    ] = None
+    synonyms: Annotated[
+        tuple[_Texts, ...],
+        Option("", "Labels that name one category.", read.groups, Use.BEARS, None),
+    ] = ()
+
+    ignore: Annotated[
+        _Texts,
+        _repeatable(
+            "GLOB", "Leave out matching fingerprints, or a prefix of codes.", _GUARDS | Use.ADDS_UP
+        ),
+    ] = ()
+    accept: Annotated[bool, flag("Record today's findings as accepted.")] = False
+    baseline: Annotated[
+        Path | None, Option("FILE", "Default: pipelie-sql-baseline.json.", Path)
+    ] = None
+    snapshot: Annotated[bool, flag("Record today's profile, to check drift.")] = False
+    profile: Annotated[Path | None, Option("FILE", "Default: pipelie-sql-profile.json.", Path)] = (
+        None
+    )
+
+    sample: Annotated[
+        int,
+        Option(
+            "N",
+            "Rows behind estimates. Default: 200000; 0 reads all.",
+            read.not_negative(int),
+            _GUARDS | Use.BEARS,
+            int,
+        ),
+    ] = 200_000
+    no_exact_duplicates: Annotated[bool, flag("Skip the whole-row duplicate count.", _OF_TABLE)] = (
+        False
+    )
+    no_values: Annotated[
+        bool, flag("Let not even category labels leave the warehouse.", _GUARDS | Use.BEARS)
+    ] = False
+    private: Annotated[
+        _Texts,
+        _columns(
+            "Columns whose values must stay in the warehouse.", _GUARDS | Use.BEARS | Use.ADDS_UP
+        ),
+    ] = ()
+    public: Annotated[
+        _Texts,
+        _columns("Columns that only look personal, whose labels may leave.", _GUARDS | Use.BEARS),
+    ] = ()
+    max_bytes: Annotated[int | None, _size("Cap on bytes billed per table", _GUARDS)] = None
+    timeout: Annotated[float | None, _seconds("Cap on time per table", _GUARDS)] = None
+
+    dry_run: Annotated[bool, flag("Print the SQL and its cost; read no data.")] = False
+    html: Annotated[Path | None, Option("FILE", "Also write a self-contained page.", Path)] = None
+    strict: Annotated[bool, flag("Exit 1 on warnings too.")] = False
+
+    state: Annotated[
+        _Text,
+        Option("URL", "Where history lives. Default: SQLite in .pipelie/.", os.fspath, Use.URL),
+    ] = None
+    notify: Annotated[
+        _Texts, _repeatable("URL", "An Apprise URL to alert.", Use.SWEEP | Use.URL)
+    ] = ()
+    pipeline_version: Annotated[
+        _Text, Option("TEXT", "Recorded with each run, such as a commit.")
+    ] = None
+    full: Annotated[bool, flag("Read every table in full, changed or not.")] = False
+    jobs: Annotated[
+        int, Option("N", "Tables read at once. Default: 4.", read.positive, Use.SWEEP, int)
+    ] = 4
+    budget_bytes: Annotated[
+        int | None, _size("For the whole sweep. On BigQuery: 500GiB", Use.SWEEP)
+    ] = None
+    budget_seconds: Annotated[
+        float | None, _seconds("For the whole sweep. On Snowflake: 1800", Use.SWEEP)
+    ] = None
+
+    @property
+    def values(self) -> bool:
+        """Whether labels may leave the warehouse."""
+        return not self.no_values
 
     @property
     def limits(self) -> Limits:
@@ -56,97 +202,58 @@ class Options:
 
     @property
     def bearing(self) -> list[str]:
-        """The options that bear on what an audit finds, not only on what it shows or may spend."""
-        return [str(getattr(self, name)) for name in _BEARING]
+        return [str(getattr(self, name)) for name in declared_for(Use.BEARS)]
 
     @classmethod
     def parse(cls, **given: Any) -> "Options":
-        """None means the default. `no_values=True` is `values=False`, as on the command line."""
-        given = {name: value for name, value in given.items() if value is not None}
-        for name in ("values", "exact_duplicates"):
-            if given.pop(f"no_{name}", False):
-                given[name] = False
-        known = [option.name for option in fields(cls)]
-        for name, value in given.items():
-            if name not in known:
-                raise PipelieError(f"There is no option {name}.{suggestion(name, known)}")
-            refuse_password(value, f"--{name.replace('_', '-')}", _READERS.get(name) is Path)
-            try:
-                given[name] = _READERS[name](value) if name in _READERS else value
-            except (ValueError, TypeError) as error:
-                raise PipelieError(f"--{name.replace('_', '-')} {value}: {error}.") from None
-        if "as_of" in given and given["as_of"].tzinfo is None:
-            given["as_of"] = given["as_of"].replace(tzinfo=given.get("timezone", UTC))
-        options = cls(**given)
-        baseline = options.baseline if options.accept else None
-        profile = options.profile if options.snapshot else None
-        check_outputs({"html": options.html, "baseline": baseline, "profile": profile})
+        """Raises `PipelieError` for a value that cannot be read, or that would do nothing."""
+        values = {name: value_of(name, value) for name, value in given.items() if value is not None}
+        if "as_of" in values and values["as_of"].tzinfo is None:
+            values["as_of"] = values["as_of"].replace(tzinfo=values.get("timezone", UTC))
+        options = cls(**values)
+        written = {
+            "html": options.html,
+            "baseline": options.baseline if options.accept else None,
+            "profile": options.profile if options.snapshot else None,
+        }
+        if options.dry_run and (options.html or options.accept or options.snapshot):
+            raise PipelieError(
+                "--dry-run reads no data, so it cannot accept, snapshot or write a page."
+            )
+        check_outputs(written)
         return options
 
 
-def names(value: str | Iterable[str]) -> tuple[str, ...]:
-    """A list, or names with commas between. A name that holds a comma is quoted."""
-    if isinstance(value, str):
-        listed = next(csv.reader([value], skipinitialspace=True), [])
-        return tuple(name.strip() for name in listed if name.strip())
-    return tuple(value)
-
-
-def _as_of(value: str | date) -> datetime:
-    if isinstance(value, date):
-        return value if isinstance(value, datetime) else datetime.combine(value, time())
-    try:
-        return datetime.fromisoformat(value.strip())
-    except ValueError:
-        raise ValueError("write a date or time such as 2026-03-10 or 2026-03-10T08:00") from None
-
-
-def _zone(value: str | tzinfo) -> tzinfo:
-    if isinstance(value, tzinfo):
-        return value
-    try:
-        return ZoneInfo(value)
-    except (KeyError, ValueError, OSError):
-        hint = suggestion(value, available_timezones()).rstrip("?")
-        raise ValueError(f"no such time zone{'.' + hint if hint else ''}") from None
-
-
-def _bytes(value: str | int) -> int:
-    match = re.fullmatch(r"(\d+\.?\d*) *(?:([kmgtp])(i?))?b?", str(value).strip().lower())
-    if not match:
-        raise ValueError("write a size such as 500MB or 50GiB")
-    power = "kmgtp".index(match[2]) + 1 if match[2] else 0
-    return int(float(match[1]) * (1024 if match[3] else 1000) ** power)
-
-
-def _not_negative(kind: Callable[[Any], float]) -> Callable[[Any], float]:
-    def read(value: Any) -> float:
-        if not kind(value) >= 0:
-            raise ValueError("it must be 0 or more")
-        return kind(value)
-
-    return read
-
-
-def _grain(value: str) -> str:
-    if value.lower() not in ("day", "hour"):
-        raise ValueError("write day or hour")
-    return value.lower()
-
-
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "key": names,
-    "private": names,
-    "public": names,
-    "as_of": _as_of,
-    "timezone": _zone,
-    "grain": _grain,
-    "ignore": lambda globs: (globs,) if isinstance(globs, str) else tuple(globs),
-    "baseline": Path,
-    "profile": Path,
-    "html": Path,
-    "sample": _not_negative(int),
-    "timeout": _not_negative(float),
-    "max_bytes": _bytes,
-    "synonyms": lambda groups: tuple(tuple(map(str, group)) for group in groups),
+DECLARED: dict[str, Option] = {
+    name: kind.__metadata__[0] for name, kind in Options.__annotations__.items()
 }
+
+
+def declared_for(use: Use) -> dict[str, Option]:
+    return {name: option for name, option in DECLARED.items() if use in option.use}
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def value_of(name: str, value: Any) -> Any:
+    try:
+        return reader(value) if (reader := DECLARED[name].read) else value
+    except (ValueError, TypeError) as error:
+        raise PipelieError(f"{flag_of(name)} {value}: {error}.") from None
+
+
+def chosen(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The shared options among a function's arguments. A flag that is left off is no choice."""
+    return {
+        name: value
+        for name, value in arguments.items()
+        if name in DECLARED and value is not None and value is not False and value not in ((), [])
+    }
+
+
+def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    sums = declared_for(Use.ADDS_UP).keys() & under.keys() & over.keys()
+    added = {name: value_of(name, under[name]) + value_of(name, over[name]) for name in sums}
+    return {**under, **over, **added}

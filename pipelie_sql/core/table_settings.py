@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,74 +10,37 @@ from typing import Any
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.names import NamePart, TableName, parse_name
 
-from .config import FILE, Config, checked, load_config
-from .options import Options, names
-
-_NUMBER = (int, float)
-_NAMES = (str, list)
-_AUDIT_OPTIONS = {
-    "key": _NAMES,
-    "ignore": _NAMES,
-    "private": _NAMES,
-    "public": _NAMES,
-    **dict.fromkeys(("time_column", "count_column", "target", "where"), (str,)),
-    **dict.fromkeys(("timezone", "holidays", "grain"), (str,)),
-    **dict.fromkeys(("no_values", "no_exact_duplicates"), (bool,)),
-    "sample": (int,),
-    "timeout": _NUMBER,
-    "max_bytes": (str, int),
-}
-_SETTINGS = {
-    **_AUDIT_OPTIONS,
-    "owner": (str,),
-    "contract": (str,),
-    "joins": (list,),
-    "sources": _NAMES,
-    "skip": (bool,),
-}
-_JOIN = {"to": (str,), "on": _NAMES, "many": (bool,), "min_match": _NUMBER}
+from .config import FILE, Config, options_in, record, refuse_unknown
+from .option_values import several
+from .options import Use, declared_for, merged
 
 
 @dataclass(frozen=True)
 class Join:
     to: str  # a table's name, as typed
-    on: str  # as the --on of `join`
+    on: str | tuple[str, ...]  # as the --on of `join`
     many: bool = False
     min_match: float | None = None
 
 
 @dataclass(frozen=True)
 class TableSettings:
-    options: Mapping[str, Any] = field(default_factory=dict)  # keywords for `Options.parse`
+    options: dict[str, Any] = field(default_factory=dict)  # keywords for `Options.parse`
     owner: str | None = None
-    contract: Path | None = None
     joins: tuple[Join, ...] = ()
-    sources: tuple[str, ...] = ()  # names, as typed
+    sources: str | tuple[str, ...] = ()  # names, as typed
     skip: bool = False
 
+    @property
+    def contract(self) -> Path | None:
+        return Path(self.options["contract"]) if "contract" in self.options else None
+
     def keywords(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """These options under the caller's. Ignore patterns and private columns add up."""
-        merged = {**self.options, **{k: v for k, v in given.items() if v is not None}}
-        for name in ("no_values", "no_exact_duplicates"):  # a flag left off is not a choice
-            if self.options.get(name):
-                merged[name] = True
-        ignore = _several(self.options.get("ignore")) + _several(given.get("ignore"))
-        private = names(self.options.get("private") or ()) + names(given.get("private") or ())
-        return merged | {"ignore": ignore} | ({"private": private} if private else {})
+        """These options under the caller's."""
+        return merged(self.options, given)
 
 
-def with_privacy(options: Options, table: TableName, typed: str) -> Options:
-    """The options with what pipelie.toml keeps private, for commands that take no other setting."""
-    config = load_config()
-    first = typed.partition(".")[0].casefold()
-    warehouse = next((name for name in config.warehouses if name.casefold() == first), None)
-    own = Options.parse(**AllTableSettings(config).of(table, warehouse).options)
-    return replace(
-        options,
-        values=options.values and own.values,
-        private=own.private + options.private,
-        public=options.public or own.public,
-    )
+_OWN = [each.name for each in fields(TableSettings) if each.name != "options"]
 
 
 class Pattern:
@@ -124,43 +87,23 @@ class AllTableSettings:
 
     def of(self, name: TableName, warehouse: str | None = None) -> TableSettings:
         """Later sections outrank earlier ones, and one without wildcards outranks those with."""
-        settings = TableSettings()
+        own: dict[str, Any] = {"options": {}}
         for pattern, section in self.sections:
             if pattern.matches(name, warehouse):
-                own = {k: v for k, v in section.items() if k not in _AUDIT_OPTIONS}
-                options = {k: v for k, v in section.items() if k in _AUDIT_OPTIONS}
-                added = settings.keywords(options)
-                lists: dict[str, Any] = {
-                    option: added[option] for option in ("ignore", "private") if option in added
-                }
-                options = {**settings.options, **options, **lists}
-                settings = replace(settings, options=options, **own)
-        return settings
+                own |= section | {"options": merged(own["options"], section["options"])}
+        return TableSettings(**own)
 
 
-def _read(pattern: str, entry: Any) -> dict[str, Any]:
+def _read(pattern: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """The fields of `TableSettings` that the section sets."""
     place = f'tables."{pattern}"'
-    if isinstance(entry, dict) and any(isinstance(value, dict) for value in entry.values()):
+    if any(isinstance(value, dict) for value in entry.values()):
         raise PipelieError(f'{FILE}: put a name with dots in quotes, as in [tables."{pattern}.x"].')
-    section = checked(entry, _SETTINGS, place)
-    try:
-        Options.parse(**{k: v for k, v in section.items() if k in _AUDIT_OPTIONS})
-    except PipelieError as error:
-        raise PipelieError(f"{FILE}: in [{place}], {error}") from None
-    if "contract" in section:
-        section["contract"] = Path(section["contract"])
-    if "sources" in section:
-        section["sources"] = _several(section["sources"])
-    if "joins" in section:
-        section["joins"] = tuple(_join(join, f"{place}.joins") for join in section["joins"])
-    return section
-
-
-def _join(entry: Any, place: str) -> Join:
-    if not isinstance(entry, dict) or not {"to", "on"} <= checked(entry, _JOIN, place).keys():
-        raise PipelieError(f'{FILE}: write {place} = [{{to = "TABLE", on = "a=b"}}].')
-    return Join(**{**entry, "on": ",".join(_several(entry["on"]))})
-
-
-def _several(value: Any) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value or ())
+    refuse_unknown(entry, [*declared_for(Use.TABLE), *_OWN], place)
+    stated = {name: entry[name] for name in _OWN if name in entry}
+    for join in joins if isinstance(joins := stated.get("joins"), list) else ():
+        refuse_unknown(join, [each.name for each in fields(Join)], f"{place}.joins")
+    settings = record(stated, TableSettings, place)
+    own = {name: getattr(settings, name) for name in stated}
+    own |= {"sources": several(settings.sources)} if "sources" in own else {}
+    return own | {"options": options_in(entry, Use.TABLE, place)}

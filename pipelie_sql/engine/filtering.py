@@ -24,7 +24,7 @@ def apply_baseline(report: Report, options: Options, accepted: Accepted) -> Hidd
     """Filter the report's findings in place. With `accept`, record them first."""
     if report.statements is not None:  # a dry run
         return Hidden([], [])
-    is_whole = options.where is None and options.exact_duplicates and options.values
+    is_whole = options.where is None and not options.no_exact_duplicates and options.values
     gone = accepted.no_longer_found(report) if is_whole else []
     heeded = [finding for finding in report.findings if not is_ignored(finding, options.ignore)]
     if options.accept:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pipelie_sql.core.config import expanded, load_config
 from pipelie_sql_dialects.connection import Connection
 from pipelie_sql_dialects.embedded import FILES, SUFFIX, databases_here
-from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.files import names_files
 from pipelie_sql_dialects.identity import Identity, identify
 from pipelie_sql_dialects.names import NamePart, TableName, closest, parse_name
@@ -101,20 +101,19 @@ def given_url(url: Any) -> Any:
 
 def warehouse_urls() -> dict[str, str]:
     """The warehouses known by name, with ${VAR} not yet expanded. Settings outrank files."""
-    return databases_here() | dict(load_config().warehouses)
+    return databases_here() | load_config().urls
 
 
 def identity_of(url: Any, alias: str | None = None) -> Identity:
     """The warehouse of a URL, with its name if pipelie.toml gives it one."""
     urls = {}
-    for name, text in load_config().warehouses.items():
+    for name, text in load_config().urls.items():
         with suppress(PipelieError):  # another warehouse's variable need not be set
             urls[name] = expanded(text)
     return identify(url).named({alias: urls[alias]} if alias in urls else urls)
 
 
 def _locate(name: str, url: Any, opened: Opener) -> Located:
-    refuse_password(name, "The table's name")
     if names_files(name):
         return opened(FILES), TableName("", "", name), None
     parts = parse_name(name)

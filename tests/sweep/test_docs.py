@@ -13,5 +13,5 @@ def test_the_settings_are_valid(monkeypatch):
     monkeypatch.setenv("SLACK_URL", "json://127.0.0.1:1")
     page = (ROOT / "docs/sweep.md").read_text()
     Path("pipelie.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
-    request, _ = prepare()
+    request, _ = prepare({})
     assert (request.jobs, request.budget.max_bytes, len(request.destinations)) == (8, 2**41, 1)

@@ -177,7 +177,7 @@ def test_a_caller_gives_tables_sources_and_reports_of_its_own(duckdb):
         Target(stage, report=Report(str(stage), checks_run=["degenerate"], findings=[found])),
         Target(mart, sources={str(stage): {"mail": ["email"]}}),
     ]
-    request = Request.parse(Config(), command="dbt", pipeline_version="abc")
+    request = Request.parse(Config(), {"pipeline_version": "abc"}, "dbt")
     with open_history() as history, Warehouse(duckdb.url) as warehouse:
         assert run_sweep(history, [(warehouse, targets)], request).exit_status() == 1
     (traced,) = pipelie_sql.trace("mart").to_dict()["findings"]

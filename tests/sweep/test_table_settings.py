@@ -4,6 +4,7 @@ import pytest
 
 from pipelie_sql import PipelieError
 from pipelie_sql.core.config import load_config
+from pipelie_sql.core.options import chosen
 from pipelie_sql.core.table_settings import AllTableSettings, Join, Pattern
 from pipelie_sql_dialects.names import TableName
 
@@ -33,8 +34,8 @@ def test_an_exact_name_outranks_a_wildcard_and_ignores_add_up():
         'joins = [{to = "customers", on = ["a=b", "c"]}]\n'
         '[tables."*"]\nowner = "data"\nignore = ["volume"]\nno_values = true\n'
     )
-    assert (found.owner, found.joins) == ("ana", (Join("customers", "a=b,c"),))
-    assert found.keywords({"ignore": ["x"], "key": None, "no_values": False}) == {
+    assert (found.owner, found.joins) == ("ana", (Join("customers", ("a=b", "c")),))
+    assert found.keywords(chosen({"ignore": ["x"], "key": None, "no_values": False})) == {
         "key": ["id"],
         "ignore": ("volume", "drift", "x"),
         "no_values": True,
@@ -45,10 +46,10 @@ def test_an_exact_name_outranks_a_wildcard_and_ignores_add_up():
     ("line", "said"),
     [
         ('time_colum = "a"', r'tables."other".time_colum\. Did you mean time_column'),
-        ("owner = 3", "owner must be text"),
-        ("key = [1]", "key must be text"),
+        ("owner = 3", "Expected `str | null`, got `int`"),
+        ("key = [1]", "key is wrong. Expected `str`"),
         ('timezone = "Mars"', "no such time zone"),
-        ('joins = ["customers"]', "to = "),
+        ('joins = ["customers"]', "Expected `object`"),
         ('joins = [{to = "a", on = "b", mny = true}]', "Did you mean many"),
         ("[tables.main.orders]", "in quotes"),
     ],

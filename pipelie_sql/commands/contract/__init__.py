@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipelie_sql.checks.base import Check
 from pipelie_sql.checks.registry import audit_checks
-from pipelie_sql.core.table_settings import TableSettings
 from pipelie_sql_dialects.names import TableName
 
 if TYPE_CHECKING:  # most tables have no contract, and should not wait for its code
     from .checks.terms import Contract
 
 
-def contract_in(settings: TableSettings, table: TableName) -> Contract | None:
-    if settings.contract is None:
+def contract_in(file: Path | None, table: TableName) -> Contract | None:
+    if file is None:
         return None
     from .reader import load_contract
 
-    return load_contract(settings.contract, table)
+    return load_contract(file, table)
 
 
 def audit_checks_with(contract: Contract | None) -> list[Check]:

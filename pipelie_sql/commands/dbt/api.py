@@ -1,14 +1,15 @@
 """`dbt`."""
 
-import os
-from collections.abc import Iterable
+from datetime import date, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
+from pipelie_sql.commands.settings import command
 from pipelie_sql.commands.sweep.api import prepare
 from pipelie_sql.commands.sweep.runner import run_sweep
 from pipelie_sql.commands.sweep.warehouse import Warehouse
-from pipelie_sql.engine.audit import Progress
+from pipelie_sql.core.options import Names, Option, Place, Url, Use, chosen, flag
+from pipelie_sql.engine.executor import Progress
 from pipelie_sql.report.alerts import failure
 from pipelie_sql.state import baseline as baselines
 from pipelie_sql.state.history import open_history
@@ -24,28 +25,59 @@ from .result import DbtSweep
 from .summaries import read_summaries
 from .targets import TargetPlanner, with_dbt_target
 
-Place = str | os.PathLike[str] | None
 
-
+@command
 def dbt(
-    project_dir: Place = None,
-    url: Any = None,
+    project_dir: Annotated[Place, Option("DIR", "The dbt project. Default: this folder.")] = None,
+    url: Annotated[
+        Url, Option("URL", "The warehouse. Default: from profiles.yml.", use=Use.URL)
+    ] = None,
     *,
-    select: str | Iterable[str] | None = None,
-    target: str | None = None,
-    profiles_dir: Place = None,
-    target_path: Place = None,
-    log_path: Place = None,
+    select: Annotated[
+        Names, Option("MODEL", "Only this model of the run. Repeatable.", kind=list[str])
+    ] = None,
+    target: Annotated[
+        str | None, Option("NAME", "The profile's target. Default: the run's.")
+    ] = None,
+    profiles_dir: Annotated[
+        Place, Option("DIR", "Where profiles.yml is. Default: the run's.")
+    ] = None,
+    target_path: Annotated[
+        Place, Option("DIR", "Where dbt's artifacts are. Default: target.")
+    ] = None,
+    log_path: Annotated[Place, Option("DIR", "Where dbt.log is. Default: the run's.")] = None,
+    as_of: str | date | None = None,
+    timezone: str | tzinfo | None = None,
+    holidays: str | None = None,
+    notify: Names = None,
+    state: Place = None,
+    pipeline_version: str | None = None,
+    ignore: Names = None,
+    accept: Annotated[
+        bool, flag("Accept today's findings, and compare later sweeps with today.")
+    ] = False,
     baseline: Place = None,
+    full: bool = False,
+    jobs: int | None = None,
+    budget_bytes: int | str | None = None,
+    budget_seconds: float | None = None,
+    sample: int | None = None,
+    no_exact_duplicates: bool = False,
+    no_values: bool = False,
+    private: Names = None,
+    public: Names = None,
+    max_bytes: int | str | None = None,
+    timeout: float | None = None,
+    strict: bool = False,
     progress: Progress | None = None,
-    **keywords: Any,
 ) -> DbtSweep:
     """Audit what the last dbt run built. Each option of the command is a keyword of the same name.
 
     A model that cannot be audited is in the result. Wrong usage, no connection, or a build that
     died before it wrote its results raises `PipelieError`.
     """
-    request, settings = prepare(command="dbt", **keywords)
+    given = chosen(locals() | {"target": None})  # dbt's own, and no column
+    request, settings = prepare(given, "dbt")
     try:
         run = load_run(_path(project_dir), _path(target_path))
         refuse_stale(run, _path(log_path))
@@ -53,15 +85,15 @@ def dbt(
         unheard = [to.name for to in request.destinations if not to.send(failure(str(error)))]
         lost = [f"The alert to {name} was not delivered." for name in unheard]
         raise PipelieError("\n".join([str(error), *lost])) from None
-    chosen = run.selected([select] if isinstance(select, str) else list(select or ()))
+    selected = run.selected([select] if isinstance(select, str) else list(select or ()))
     summaries = read_summaries(run, _path(log_path), version())
-    models = [coverage.model_of(run, id_, summaries.get(id_)) for id_ in chosen]
+    models = [coverage.model_of(run, id_, summaries.get(id_)) for id_ in selected]
     file = _path(baseline) or run.folder / baselines.DEFAULT
     if baseline or request.options.accept or file.exists():  # one that is named must exist
-        request, _ = prepare(command="dbt", baseline=file, **keywords)
+        request, _ = prepare(given | {"baseline": file}, "dbt")
     if url is None:
         target, url = target_and_url(run, _path(profiles_dir), target)
-    with Warehouse(url) as warehouse, open_history(request.state) as history:
+    with Warehouse(url) as warehouse, open_history(request.options.state) as history:
         planner = TargetPlanner(run, warehouse, request, settings)
         models = [planner.planned(model) for model in models]
         targets = [model.target for model in models if model.target]

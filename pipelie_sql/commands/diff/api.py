@@ -1,14 +1,25 @@
 """`diff`."""
 
 import re
-from collections.abc import Iterable
+from datetime import date
 from math import inf
-from typing import Any
+from typing import Annotated, Any
 
-from pipelie_sql.commands.audit import TableArgument
+from pipelie_sql.commands.settings import command, options_for
 from pipelie_sql.core.findings import Report
-from pipelie_sql.core.options import Options, names
-from pipelie_sql.engine.audit import Progress
+from pipelie_sql.core.option_values import names
+from pipelie_sql.core.options import (
+    Argument,
+    Names,
+    Option,
+    Options,
+    Place,
+    TableArgument,
+    Url,
+    Use,
+    chosen,
+)
+from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.tables import open_pair
 from pipelie_sql_dialects.errors import PipelieError
@@ -16,29 +27,50 @@ from pipelie_sql_dialects.errors import PipelieError
 from .run import examine_diff, lay_out
 
 
+@command
 def diff(
-    left: TableArgument,
-    right: TableArgument,
-    url: Any = None,
+    left: Annotated[TableArgument, Argument("LEFT", "The source.")],
+    right: Annotated[TableArgument, Argument("RIGHT", "The copy.")],
+    url: Url = None,
     *,
-    right_url: Any = None,
-    tolerance: float | None = None,
-    exclude: str | Iterable[str] | None = None,
+    right_url: Annotated[
+        Url, Option("URL", "The copy's warehouse, if it is another.", use=Use.URL)
+    ] = None,
+    key: Annotated[
+        Names, Option("A,B", "Pairs the rows. Default: the primary key; none for whole rows.")
+    ] = None,
+    tolerance: Annotated[
+        float | None, Option("X", "Numbers this close are equal.", kind=float)
+    ] = None,
+    exclude: Annotated[Names, Option("A,B", "Columns to leave out.")] = None,
+    where: str | None = None,
+    as_of: str | date | None = None,
+    ignore: Names = None,
+    accept: bool = False,
+    baseline: Place = None,
+    no_values: bool = False,
+    private: Names = None,
+    public: Names = None,
+    max_bytes: int | str | None = None,
+    timeout: float | None = None,
+    dry_run: bool = False,
+    strict: bool = False,
     progress: Progress | None = None,
-    **keywords: Any,
 ) -> Report:
     """Count the rows that are missing, extra and changed in `right`, a copy of `left`.
 
     `right_url` is the right table's warehouse, if it is another. `where` narrows both tables.
     The figures are in `report.details["diff"]`.
     """
-    options = Options.parse(**keywords)
+    given = chosen(locals())
+    Options.parse(**given)
     margin = float(tolerance or 0)
     if not 0 <= margin < inf:
         raise PipelieError(f"--tolerance {margin:g}: write a number of 0 or more, such as 0.01.")
     if right_url is url and not isinstance(url, str):  # one open connection cannot serve two sides
         right_url = None
-    with open_pair(left, right, url, right_url, options.where, options.where) as sources:
+    with open_pair(left, right, url, right_url, where, where) as sources:
+        options = options_for([source.table for source in sources], given)
         layout = lay_out(*sources, options.key, names(exclude or ()), margin)
         entry = f"{layout.left.name} diff {layout.right.name}"
         if layout.key:

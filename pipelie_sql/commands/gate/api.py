@@ -5,17 +5,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, date, datetime, tzinfo
+from typing import Annotated, Any
 
 from pipelie_sql.checks.degenerate import EMPTY_TABLE
-from pipelie_sql.commands.audit import TableArgument
 from pipelie_sql.commands.contract import contract_in
 from pipelie_sql.commands.contract.checks.terms import Contract
-from pipelie_sql.commands.settings import filtered, settings_for
+from pipelie_sql.commands.settings import command, filtered, settings_for
 from pipelie_sql.core.findings import Report, Severity
-from pipelie_sql.core.options import Options
-from pipelie_sql.engine.audit import Progress
+from pipelie_sql.core.options import (
+    Argument,
+    Names,
+    Option,
+    Options,
+    Place,
+    TableArgument,
+    Url,
+    chosen,
+    flag,
+)
+from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.predicates import parse_predicate
 from pipelie_sql.engine.tables import Source, open_pair, open_table
@@ -30,48 +39,65 @@ from pipelie_sql_dialects.types import Table
 from .judge import Judge, Judgement
 from .records import past_of, record_try, release_batch
 
-Place = str | os.PathLike[str] | None
-_NOT_FOR_A_GATE = ("dry_run", "snapshot", "profile", "html")
 
-
+@command
 def gate(
     table: TableArgument,
-    batch: str | None = None,
-    url: Any = None,
+    batch: Annotated[str | None, Option("PREDICATE", "The rows that are the batch.")] = None,
+    url: Url = None,
     *,
-    against: TableArgument | None = None,
+    against: Annotated[
+        Place, Option("TABLE", "The table that this staging table is meant for.")
+    ] = None,
+    where: Annotated[
+        str | None, Option("PREDICATE", "Compare the batch with these earlier rows only.")
+    ] = None,
     contract: Place = None,
+    key: Names = None,
+    target: str | None = None,
+    time_column: str | None = None,
+    as_of: str | date | None = None,
+    timezone: str | tzinfo | None = None,
+    ignore: Names = None,
+    accept: bool = False,
+    baseline: Place = None,
+    sample: int | None = None,
+    no_exact_duplicates: bool = False,
+    no_values: bool = False,
+    private: Names = None,
+    public: Names = None,
+    max_bytes: int | str | None = None,
+    timeout: float | None = None,
     state: Place = None,
+    strict: bool = False,
     progress: Progress | None = None,
-    **keywords: Any,
 ) -> Report:
     """Judge the rows that `batch` picks, or a staging table that is meant for `against`.
 
     Publish only if `report.ok`. The verdict and the held batch's id are in
     `report.details["gate"]`. A batch that cannot be read raises `PipelieError`.
     """
+    given = chosen(locals())
     if not batch and against is None:
         raise PipelieError(
             "Which rows are the batch? Give --batch PREDICATE, or name a staging table and give "
             "--against TABLE."
         )
-    if unfit := [name for name in _NOT_FOR_A_GATE if keywords.get(name)]:
-        raise PipelieError(f"gate has no option {unfit[0]}.")
-    with _opened(table, against, url) as (staged, target):
-        source, name = str(staged.table.name), str(target.table.name)
-        settings, options = settings_for(against or table, target.table.name, contract, keywords)
-        terms = contract_in(settings, target.table.name)
+    with _opened(table, against, url) as (staged, goal):
+        source, name = str(staged.table.name), str(goal.table.name)
+        settings, options = settings_for(goal.table, given)
+        terms = contract_in(options.contract, goal.table.name)
         predicate = parse_predicate(batch, staged.table, "--batch") if batch else None
-        rows = Source(target.connection, filtered(target.table, options))
+        rows = Source(goal.connection, filtered(goal.table, options))
         options = replace(
             options,
             where=batch or source,
-            key=options.key or _key(staged.table, target.table, terms),
+            key=options.key or _key(staged.table, goal.table, terms),
         )
-        accepted = accepted_for(name, options, target.table.warehouse)
+        accepted = accepted_for(name, options, goal.table.warehouse)
         with open_history(state) as history:
             with history.writing() as db:
-                recorded = recorded_name(db, name, target.table.warehouse)
+                recorded = recorded_name(db, name, goal.table.warehouse)
                 past = past_of(db, recorded, batch)
             judgement = Judge(staged, rows, predicate, terms, past, options, progress).judge()
             _leave_out_what_is_accepted(judgement.report, options, accepted)
@@ -80,7 +106,15 @@ def gate(
     return judgement.report
 
 
-def held(table: str | None = None, *, state: Place = None, everything: bool = False) -> list[Batch]:
+@command
+def held(
+    table: Annotated[str | None, Argument("[TABLE]", "A name or a pattern. Default: all.")] = None,
+    *,
+    state: Place = None,
+    everything: Annotated[
+        bool, flag("Also those since repaired or let through.", name="--all")
+    ] = False,
+) -> list[Batch]:
     """The batches that are held, newest first. With `everything`, all that ever were.
 
     `table` is a name or a pattern, as in pipelie.toml.
@@ -95,7 +129,14 @@ def held(table: str | None = None, *, state: Place = None, everything: bool = Fa
     return [batch for batch in found if table is None or is_named(batch.table_name, table)]
 
 
-def release(batch_id: int, reason: str, *, by: str | None = None, state: Place = None) -> Batch:
+@command
+def release(
+    batch_id: Annotated[int, Argument("ID", "The batch, as `held` lists it.", kind=int)],
+    reason: Annotated[str, Option("TEXT", "Why it may be published.")],
+    *,
+    by: Annotated[str | None, Option("NAME", "Who says so. Default: your login.")] = None,
+    state: Place = None,
+) -> Batch:
     """Let a held batch through on its next try, unless that has a new fault or other rows."""
     if not reason.strip():
         raise PipelieError("--reason is empty. Say why the batch may be published.")

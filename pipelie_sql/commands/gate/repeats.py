@@ -58,7 +58,7 @@ class Repeats:
             )
             yield NotChecked(listed(m.name for m in key), duplicate_rows.check.name, reason)
         copies = None
-        if self.subject.options.exact_duplicates:
+        if not self.subject.options.no_exact_duplicates:
             copies = self._copies(keys) or self._disguised_copies(keys)
         if copies:
             yield copies

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
+from datetime import date
+from typing import Annotated
 
 from pipelie_sql.checks.base import Subject
-from pipelie_sql.commands.audit import TableArgument
+from pipelie_sql.commands.settings import command, options_for
 from pipelie_sql.core.findings import Report
-from pipelie_sql.core.options import Options
-from pipelie_sql.core.table_settings import with_privacy
-from pipelie_sql.engine.audit import Progress, examine
+from pipelie_sql.core.options import Names, Option, Options, Place, TableArgument, Url, chosen
+from pipelie_sql.engine.audit import examine
+from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
 from pipelie_sql.engine.tables import open_table, open_together
 from pipelie_sql.measures.base import Scope
@@ -20,30 +21,48 @@ from pipelie_sql_dialects.types import TIMES, Table
 from .checks import Setup, check_for, likely_key
 
 
+@command
 def leakage(
     table: TableArgument,
-    url: Any = None,
+    url: Url = None,
     *,
     target: str,
-    event_time: str | None = None,
-    split: str | None = None,
-    serving: TableArgument | None = None,
+    event_time: Annotated[str | None, Option("COL", "When each prediction would be made.")] = None,
+    split: Annotated[str | None, Option("COL", "Which of train and test a row is in.")] = None,
+    serving: Annotated[Place, Option("TABLE", "The features as the model is served them.")] = None,
+    key: Annotated[
+        Names, Option("A,B", "Stays on one side of the split, and pairs rows with serving's.")
+    ] = None,
+    where: str | None = None,
+    as_of: str | date | None = None,
+    ignore: Names = None,
+    accept: bool = False,
+    baseline: Place = None,
+    sample: int | None = None,
+    no_values: bool = False,
+    private: Names = None,
+    public: Names = None,
+    max_bytes: int | str | None = None,
+    timeout: float | None = None,
+    dry_run: bool = False,
+    strict: bool = False,
     progress: Progress | None = None,
-    **keywords: Any,
 ) -> Report:
     """Find what a model trained on this table must not learn from.
 
     `key` names what must stay on one side of `split`, and pairs rows with those of `serving`.
     """
-    options = Options.parse(**{"time_column": "none", **keywords})  # no day is judged here
+    given = chosen(locals() | {"time_column": "none", "target": None})  # no day is judged here
+    Options.parse(**given)
     with ExitStack() as stack:
         if serving is None:
             served = None
-            connection, training = stack.enter_context(open_table(table, url, options.where))
+            connection, training = stack.enter_context(open_table(table, url, where))
         else:
-            together = open_together(table, serving, url, options.where)
+            together = open_together(table, serving, url, where)
             connection, training, served = stack.enter_context(together)
-        options = with_privacy(options, training.name, str(table))
+        beside = [served] if served else []
+        options = options_for([training, *beside], given)
         setup = Setup(
             training.column(target, "--target"),
             training.column(event_time, "--event-time") if event_time else None,
@@ -52,7 +71,7 @@ def leakage(
         )
         _refuse_wrong_usage(training, setup, options)
         accepted = accepted_for(_entry(training, setup, options.key), options, training.warehouse)
-        checks, beside = [check_for(setup)], [served] if served else []
+        checks = [check_for(setup)]
         report = examine(connection, training, options, None, checks, progress, None, beside).report
     apply_baseline(report, options, accepted)
     return report

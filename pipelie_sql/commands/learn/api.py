@@ -1,9 +1,11 @@
 """`label` and `train`."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from typing import Annotated
 
+from pipelie_sql.commands.settings import command
+from pipelie_sql.core.options import Argument, Option, Place, flag
 from pipelie_sql.state.history import alarms, open_history, queries
 from pipelie_sql.state.history.alarms import EXPECTED, REAL, Alarm
 from pipelie_sql_dialects.errors import PipelieError
@@ -11,16 +13,22 @@ from pipelie_sql_dialects.errors import PipelieError
 from .marking import alarm_named, alarms_of_run
 from .trial import Trial, try_model
 
-Place = str | os.PathLike[str] | None
 MARKS = {REAL: REAL, "bad": REAL, EXPECTED: EXPECTED, "good": EXPECTED, "none": None}
 
 
+@command
 def label(
-    numbers: int | Iterable[int] = (),
-    mark: str | None = None,
+    numbers: Annotated[
+        int | Iterable[int],
+        Argument("[NUMBER]...", "Alarms or runs, as listed without any.", kind=list[int]),
+    ] = (),
+    mark: Annotated[
+        str | None,
+        Option("real|expected|none", "A real loss, a false alarm, or unmark.", flag="--as"),
+    ] = None,
     *,
-    run: bool = False,
-    table: str | None = None,
+    run: Annotated[bool, flag("List or mark runs, not alarms.")] = False,
+    table: Annotated[str | None, Option("PATTERN", "List these tables only.")] = None,
     state: Place = None,
 ) -> list[Alarm]:
     """Mark volume alarms as "real" or "expected", or unmark them with "none", and return them.
@@ -58,6 +66,7 @@ def runs_to_label(table: str | None, most: int, state: Place = None) -> list[que
     return sorted(runs, key=lambda run: -run.id)[:most]
 
 
+@command
 def train(*, state: Place = None) -> Trial:
     """Fit a model on the earlier marks. Sweeps use it only if it beats the rules on the later.
 

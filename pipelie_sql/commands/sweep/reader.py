@@ -52,7 +52,7 @@ class TableReader:
 
     @cached_property
     def contract(self) -> "Contract | None":
-        return contract_in(self.target.settings, self.target.name)
+        return contract_in(self.options.contract, self.target.name)
 
     @contextmanager
     def metered(self) -> Iterator[None]:

@@ -68,7 +68,7 @@ class Recorder:
             "warehouse": warehouse,
             "owner": owner,
             "checksum": result.checksum,
-            "pipeline_version": self.request.pipeline_version,
+            "pipeline_version": self.request.options.pipeline_version,
             "sources": sorted(result.sources or ()),
         }
         run = NewRun(
@@ -78,7 +78,7 @@ class Recorder:
             result.profile,
             result.series,
             result.checksum,
-            self.request.pipeline_version,
+            self.request.options.pipeline_version,
             self._as_recorded(result.sources, target),
             owner,
             RETIRED if is_retired else self.warehouse.label,

@@ -76,7 +76,7 @@ class _Runner:
     ) -> None:
         self.warehouse, self.recorder, self.budget = warehouse, recorder, budget
         self.progress, self.request = progress, recorder.request
-        self.concurrency = Concurrency(self.request.jobs if warehouse.is_shared else 1)
+        self.concurrency = Concurrency(self.request.options.jobs if warehouse.is_shared else 1)
         self.stopped = Event()
         self.tables_read = 0  # since the cache was dropped
         self.queue: deque[_Job] = deque()
@@ -138,7 +138,7 @@ class _Runner:
             self._heed_stop()
             with self.warehouse.lease() as connection:
                 reader = TableReader(connection, job.target, job.options, meter, self._heed_stop)
-                result = sweep_table(reader, self.warehouse, memories, self.request.full)
+                result = sweep_table(reader, self.warehouse, memories, self.request.options.full)
         except Exception as error:
             gap = NotChecked.after(error)
             result = TableResult(Report(str(job.target.name), not_checked=[gap]))

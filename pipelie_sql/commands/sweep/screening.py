@@ -146,7 +146,7 @@ def copy_probes(whole: Table, part: Examination) -> dict[Query, int]:
         probes[_rows_like(whole, part, unique)] = subject.rows
     content = [column for column in whole.columns if column not in fresh]
     may_be_reloaded = fresh and len(content) > 1  # under new ids
-    if subject.options.exact_duplicates and may_be_reloaded:
+    if not subject.options.no_exact_duplicates and may_be_reloaded:
         probes.setdefault(_rows_like(whole, part, content), subject.rows + BLOCK // 2)
     return probes
 

@@ -16,7 +16,7 @@ from pipelie_sql.engine.tables import given_url, warehouse_urls
 from pipelie_sql.state.history import History, queries, schema
 from pipelie_sql.state.history.names import Names
 from pipelie_sql_dialects.embedded import FILES, SUFFIX, is_database_here
-from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.files import FileError, MissingFile, names_files
 from pipelie_sql_dialects.files.paths import format_of, match_files
 from pipelie_sql_dialects.names import TableName
@@ -51,7 +51,6 @@ def select(
     stack: ExitStack,
 ) -> Selection:
     """The tables that the patterns choose. Their warehouses stay open until `stack` closes."""
-    refuse_password(typed, "The pattern")
     with history.reading() as db:
         known, existed = queries.latest_runs(db), set(db.scalars(_EXISTED))
     warehouses = _warehouses(given_url(url), known)

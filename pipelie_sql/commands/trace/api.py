@@ -3,20 +3,27 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from pipelie_sql.commands.settings import command
 from pipelie_sql.commands.sweep.checks import NOT_CHECKED
 from pipelie_sql.core.config import expanded
 from pipelie_sql.core.findings import Severity
-from pipelie_sql.core.options import Options
+from pipelie_sql.core.options import (
+    Options,
+    Place,
+    TableArgument,
+    Url,
+)
 from pipelie_sql.engine.tables import given_url, identity_of, warehouse_urls
 from pipelie_sql.state.history import open_history, queries
 from pipelie_sql.state.history.names import Names, own_name
 from pipelie_sql.state.history.queries import Episode
-from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
+from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.names import closest, parse_name, resolve_name
 
 from .upstream import Upstream
@@ -63,14 +70,19 @@ def _step(episode: Episode) -> dict[str, Any]:
     }
 
 
+@command
 def trace(
-    table: str | os.PathLike[str], url: Any = None, *, state: str | None = None, as_of: Any = None
+    table: TableArgument,
+    url: Url = None,
+    *,
+    state: Place = None,
+    as_of: str | date | None = None,
 ) -> Trace:
     """Follow each finding of a table upstream: those open now, or at `as_of`.
 
     It reads the history alone. `url` chooses among warehouses, and is not opened.
     """
-    then = as_of and Options.parse(as_of=as_of).as_of
+    then = Options.parse(as_of=as_of).as_of if as_of else None
     with open_history(state, create=False) as history, history.reading() as db:
         known = {run.table for run in queries.latest_runs(db)}
         name, upstream = _known_table(db, os.fspath(table), url, known), Upstream(db, then)
@@ -87,7 +99,6 @@ def trace(
 
 def _known_table(db: sa.Connection, typed: str, url: Any, known: set[str]) -> str:
     """The history's name for what was typed."""
-    refuse_password(typed, "The table's name")
     path = Path(typed).as_posix()
     if path in known and (own_name(path) != path or not queries.table_name(path).schema):
         return path

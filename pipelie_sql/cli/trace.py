@@ -1,21 +1,18 @@
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pipelie_sql
+from pipelie_sql.commands.trace.api import Trace
 from pipelie_sql.report.terminal import Terminal, printable
 
-from .. import options as o
-from ..output import print_json, terminal
-
-if TYPE_CHECKING:
-    from pipelie_sql.commands.trace.api import Trace
+from .output import print_json, terminal
+from .parameters import Json, takes
 
 
-@o.command(o.TABLE, o.STATE, o.URL, o.AS_OF, *o.REPORTING)
-def trace(table: str, as_json: bool, strict: bool, **keywords: Any) -> None:
-    """Walk upstream to the first table and the first run that show each fault."""
-    result = pipelie_sql.trace(table, **keywords)
+@takes(pipelie_sql.trace)
+def trace(as_json: Json = False, strict: bool = False, **keywords: Any) -> None:
+    result = pipelie_sql.trace(**keywords)
     if as_json:
         print_json(result.to_dict())
     else:
@@ -23,7 +20,7 @@ def trace(table: str, as_json: bool, strict: bool, **keywords: Any) -> None:
     sys.exit(result.exit_status(strict))
 
 
-def _lines(result: "Trace", out: Terminal) -> Iterator[str]:
+def _lines(result: Trace, out: Terminal) -> Iterator[str]:
     for path in result.paths:
         yield from out.finding(path[0].finding)
         for step in path[1:]:

@@ -1,31 +1,25 @@
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Annotated, Any
 
 import pipelie_sql
+from pipelie_sql.core.options import flag
 from pipelie_sql.core.phrasing import counted
 from pipelie_sql.report.terminal import Terminal
+from pipelie_sql.state.history.batches import Batch
 
-from .. import options as o
-from ..output import print_json, terminal
 from .gate import difference_lines
+from .output import print_json, terminal
+from .parameters import Json, takes
 
-if TYPE_CHECKING:
-    from pipelie_sql.state.history.batches import Batch
 
-
-@o.command(
-    o.Argument("table", "[TABLE]", "A name or a pattern. Default: all.", required=False),
-    o.flag("--all everything", "Also those since repaired or let through."),
-    o.STATE,
-    o.JSON,
-    o.flag("--strict", "Exit 1 if a batch is held."),
-)
+@takes(pipelie_sql.held)
 def held(
-    table: str | None, everything: bool, state: str | None, as_json: bool, strict: bool
+    as_json: Json = False,
+    strict: Annotated[bool, flag("Exit 1 if a batch is held.")] = False,
+    **keywords: Any,
 ) -> None:
-    """List the batches that the gate holds."""
-    batches = pipelie_sql.held(table, state=state, everything=everything)
+    batches = pipelie_sql.held(**keywords)
     is_clear = all(batch.state != "held" for batch in batches)
     if as_json:
         print_json({"ok": is_clear, "batches": [batch.to_dict() for batch in batches]})
@@ -35,7 +29,7 @@ def held(
     sys.exit(int(strict and not is_clear))
 
 
-def _lines(screen: Terminal, batch: "Batch") -> Iterator[str]:
+def _lines(screen: Terminal, batch: Batch) -> Iterator[str]:
     state = batch.state.replace("_", " ")
     yield from screen.wrap(f"Batch {batch.id} of {batch.table_name}: {state}")
     release = f"by {batch.released_by} on {batch.released_at:%Y-%m-%d}" if batch.released_at else ""

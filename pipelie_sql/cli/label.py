@@ -1,51 +1,35 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Annotated, Any
 
-import click
-
+import pipelie_sql
+from pipelie_sql.commands.learn.api import runs_to_label
 from pipelie_sql.core.findings import plain
+from pipelie_sql.core.options import Option
 from pipelie_sql.core.phrasing import counted
+from pipelie_sql.state.history.alarms import Alarm
+from pipelie_sql.state.history.queries import Run
+from pipelie_sql_dialects.errors import PipelieError
 
-from .. import options as o
-from ..output import print_json, terminal
+from .output import print_json, terminal
+from .parameters import Json, takes
 
-if TYPE_CHECKING:
-    from pipelie_sql.state.history.alarms import Alarm
-    from pipelie_sql.state.history.queries import Run
+MOST_LISTED = 10**6
 
 
-@o.command(
-    o.Argument(
-        "numbers", "[NUMBER]...", "Alarms or runs, as listed without any.", nargs=-1, type=int
-    ),
-    click.Option(
-        ["--as", "mark"],
-        metavar="real|expected|none",
-        help="A real loss, a false alarm, or unmark.",
-    ),
-    o.flag("--run", "List or mark runs, not alarms."),
-    o.option("--table", "PATTERN", "List these tables only."),
-    o.option("--limit", "N", "How many to list.", type=click.IntRange(1, 10**6), default=50),
-    o.STATE,
-    o.JSON,
-)
+@takes(pipelie_sql.label)
 def label(
-    numbers: tuple[int, ...],
-    mark: str | None,
-    run: bool,
-    table: str | None,
-    limit: int,
-    state: str | None,
-    as_json: bool,
+    limit: Annotated[int, Option("N", "How many to list. Default: 50.", kind=int)] = 50,
+    as_json: Json = False,
+    **keywords: Any,
 ) -> None:
-    """List past volume alarms, or mark them as real or expected."""
-    from pipelie_sql.commands.learn import api as learn
-
-    if run and not numbers and mark is None:
-        runs = learn.runs_to_label(table, limit, state)
+    numbers, mark = keywords.pop("numbers") or [], keywords["mark"]
+    if not 1 <= limit <= MOST_LISTED:
+        raise PipelieError(f"--limit {limit}: write a number from 1 to {MOST_LISTED:,}.")
+    if keywords["run"] and not numbers and mark is None:
+        runs = runs_to_label(keywords["table"], limit, keywords["state"])
         listing, lines = {"runs": [plain(r._asdict()) for r in runs]}, _run_lines(runs)
     else:
-        found = learn.label(numbers, mark, run=run, table=table, state=state)
+        found = pipelie_sql.label(numbers, **keywords)
         shown = found if numbers else found[:limit]
         listing = {"alarms": [alarm.to_dict() for alarm in shown]}
         lines = _alarm_lines(shown, len(found), is_marked=mark is not None)
@@ -55,7 +39,7 @@ def label(
         print(*lines, sep="\n")
 
 
-def _alarm_lines(alarms: "list[Alarm]", total: int, is_marked: bool) -> Iterator[str]:
+def _alarm_lines(alarms: list[Alarm], total: int, is_marked: bool) -> Iterator[str]:
     screen = terminal()
     for alarm in alarms:
         facts = [f"first seen {alarm.first_at:%Y-%m-%d}", alarm.mark or "not marked"]
@@ -74,7 +58,7 @@ def _alarm_lines(alarms: "list[Alarm]", total: int, is_marked: bool) -> Iterator
         yield _how_to_mark(f"{alarms[0].id}" if alarms[0].id else "--run NUMBER")
 
 
-def _run_lines(runs: "list[Run]") -> Iterator[str]:
+def _run_lines(runs: list[Run]) -> Iterator[str]:
     for run in runs:
         rows = "not read" if run.rows is None else counted(run.rows, "row")
         facts = (

@@ -1,31 +1,29 @@
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Annotated
 
+import pipelie_sql
+from pipelie_sql.commands.learn.api import forget_model
+from pipelie_sql.commands.learn.trial import Trial
+from pipelie_sql.core.options import flag
 from pipelie_sql.core.phrasing import counted, percent
 
-from .. import options as o
-from ..output import print_json, terminal
-
-if TYPE_CHECKING:
-    from pipelie_sql.commands.learn.trial import Trial
+from .output import print_json, terminal
+from .parameters import Json, takes
 
 
-@o.command(
-    o.flag("--forget", "Drop the model, and keep the marks."),
-    o.STATE,
-    o.JSON,
-    o.flag("--strict", "Exit 1 if the model is not used."),
-)
-def train(forget: bool, state: str | None, as_json: bool, strict: bool) -> None:
-    """Learn from marked alarms which volume alarms to demote."""
-    from pipelie_sql.commands.learn import api as learn
-
+@takes(pipelie_sql.train)
+def train(
+    forget: Annotated[bool, flag("Drop the model, and keep the marks.")] = False,
+    state: str | None = None,
+    as_json: Json = False,
+    strict: Annotated[bool, flag("Exit 1 if the model is not used.")] = False,
+) -> None:
     if forget:
-        learn.forget_model(state)
+        forget_model(state)
         result, lines = {"in_use": False}, ["Sweeps now use the plain rules. The marks are kept."]
     else:
-        trial = learn.train(state=state)
+        trial = pipelie_sql.train(state=state)
         result, lines = trial.to_dict(), list(_lines(trial))
     if as_json:
         print_json(result)
@@ -34,7 +32,7 @@ def train(forget: bool, state: str | None, as_json: bool, strict: bool) -> None:
     sys.exit(int(strict and not forget and not result["in_use"]))
 
 
-def _lines(trial: "Trial") -> Iterator[str]:
+def _lines(trial: Trial) -> Iterator[str]:
     screen = terminal()
     yield from screen.wrap(
         f"Fitted on {counted(trial.fitted_on, 'mark')}, and tested on the {trial.held_out:,} "

@@ -1,15 +1,14 @@
-from .. import options as o
-from ..output import print_json, terminal
+import pipelie_sql
+from pipelie_sql.commands.demo import FILE, TABLE, URL, build_shop
+
+from .output import print_json, terminal
+from .parameters import Json, takes
 
 
-@o.command(o.JSON)
-def demo(as_json: bool) -> None:
-    """Write shop.duckdb here, with five bugs in it, and audit it."""
-    from pipelie_sql.commands.audit import audit
-    from pipelie_sql.commands.demo import FILE, TABLE, URL, build_shop
-
+@takes()
+def demo(as_json: Json = False) -> None:
     figures = build_shop()
-    report = audit(TABLE, url=URL, target="churned")
+    report = pipelie_sql.audit(TABLE, url=URL, target="churned")
     if as_json:
         print_json(report.to_dict())
         return

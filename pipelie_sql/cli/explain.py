@@ -1,14 +1,17 @@
+from typing import Annotated
+
+from pipelie_sql.checks.registry import all_checks
+from pipelie_sql.core.options import Argument
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 
-from .. import options as o
-from ..output import terminal
+from .output import terminal
+from .parameters import takes
 
 
-@o.command(o.Argument("code", "[CODE]", "A check, a code or a fingerprint.", required=False))
-def explain(code: str | None) -> None:
-    """Say what a finding means, how it is measured and what to do."""
-    from pipelie_sql.checks.registry import all_checks
-
+@takes()
+def explain(
+    code: Annotated[str | None, Argument("[CODE]", "A check, a code or a fingerprint.")] = None,
+) -> None:
     checks, out = all_checks(), terminal()
     if code is None:
         for check in checks:

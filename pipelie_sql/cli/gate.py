@@ -7,36 +7,19 @@ from pipelie_sql.core.findings import Report
 from pipelie_sql.report.commands import release_command
 from pipelie_sql.report.terminal import Terminal
 
-from .. import options as o
-from ..output import finish, progress, terminal
+from .output import finish, progress, terminal
+from .parameters import Json, takes
 
 
-@o.command(
-    o.TABLE,
-    o.option("--batch", "PREDICATE", "The rows that are the batch."),
-    o.option("--against", "TABLE", "The table that this staging table is meant for."),
-    o.CONTRACT,
-    o.URL,
-    o.KEY,
-    o.TARGET,
-    o.TIME_COLUMN,
-    o.AS_OF,
-    o.TIMEZONE,
-    o.option("--where", "PREDICATE", "Compare the batch with these earlier rows only."),
-    *o.KNOWN_FINDINGS,
-    *o.AUDIT_LIMITS,
-    o.STATE,
-    *o.REPORTING,
-)
-def gate(table: str, as_json: bool, strict: bool, **keywords: Any) -> None:
-    """Judge one batch before it is published. Publish only on exit status 0."""
-    with progress(f"{table}: opening") as step:
-        report = pipelie_sql.gate(table, progress=step, strict=strict, **keywords)
+@takes(pipelie_sql.gate)
+def gate(as_json: Json = False, **keywords: Any) -> None:
+    with progress(f"{keywords['table']}: opening") as step:
+        report = pipelie_sql.gate(progress=step, **keywords)
     if as_json:
-        finish(report, as_json, strict)
+        finish(report, as_json)
     screen = terminal()
     print(screen.render(report), *_verdict(screen, report, keywords["state"]), sep="\n")
-    sys.exit(report.exit_status(strict))
+    sys.exit(report.exit_status())
 
 
 def _verdict(screen: Terminal, report: Report, state: str | None) -> Iterator[str]:

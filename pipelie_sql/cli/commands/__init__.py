@@ -1,1 +1,0 @@
-"""A module per command. Each parses its options, calls the Python API and prints."""

@@ -1,0 +1,11 @@
+from typing import Any
+
+import pipelie_sql
+
+from .output import report_of
+from .parameters import Json, takes
+
+
+@takes(pipelie_sql.leakage)
+def leakage(as_json: Json = False, **keywords: Any) -> None:
+    report_of(pipelie_sql.leakage, as_json, keywords)
