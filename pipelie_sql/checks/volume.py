@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from pipelie_sql.core.findings import Finding, Note, Severity
+from pipelie_sql.core.findings import Finding, NotChecked, Note, Severity
 from pipelie_sql.core.phrasing import percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Asking
@@ -19,7 +19,7 @@ from pipelie_sql_dialects.errors import StatementError, Stopped
 from .base import Check, Steps, Subject
 from .shared.arrivals import count_column, period, read_arrivals, set_period, volume_chart
 from .shared.locate import CONCENTRATED, segment_columns, segment_of
-from .shared.time_column import Timeline, has_time_column
+from .shared.time_column import Timeline, has_time_column, read_timeline
 
 check = Check(
     "volume",
@@ -186,6 +186,41 @@ def counts_over_time(subject: Subject) -> Steps:
     for finding in findings:
         exhibits.charts[finding.fingerprint] = exhibits.series
         yield finding
+
+
+def describe_time_column(subject: Subject) -> Steps:
+    """Say which column is the time, and whether the table is an archive. Runs in every audit."""
+    timeline = yield from read_timeline(subject)
+    options = subject.options
+    if timeline is None:
+        if options.time_column in subject.table.unreadable:
+            yield NotChecked(options.time_column, check.name, "the time column cannot be read")
+        elif options.count_column and subject.rows:
+            yield NotChecked(options.count_column, check.name, "name its time with --time-column")
+        elif has_time_column(subject):
+            yield Note("No column looks like the time of arrival; name one with --time-column.")
+        return
+    name, how = timeline.column.name, "declared" if timeline.is_declared else "guessed"
+    subject.exhibits.time_column = {
+        "name": name,
+        "source": how,
+        "archive": timeline.is_archive,
+        "newest": timeline.newest and timeline.newest.isoformat(),
+    }
+    remark = ""
+    if timeline.undated == subject.rows:
+        reason = "it holds no date, timestamp, ISO text such as 2026-03-10 or epoch number"
+        yield NotChecked(name, check.name, reason)
+    elif timeline.is_archive:
+        remark = (
+            f" It ended on {timeline.newest}, so the table may be an archive: its volume and cliffs"
+            " are not judged. To judge them, and to fail if it is stale, give --time-column."
+        )
+    elif timeline.is_replayed:
+        remark = " Rows after --as-of are left out of the time checks."
+    elif timeline.newest and not timeline.holds_history:
+        remark = " It moves when a row changes, so only freshness is judged."
+    yield Note(f"Time column: {name} ({how}).{remark}")
 
 
 def _segments(

@@ -8,7 +8,6 @@ from typing import Any
 from pipelie_sql.checks import parse_carnage, volume
 from pipelie_sql.checks.base import Check, Earlier, Exhibits, Steps, Subject, Task
 from pipelie_sql.checks.registry import audit_checks
-from pipelie_sql.checks.shared import time_column
 from pipelie_sql.checks.shared.arrivals import check_options
 from pipelie_sql.checks.shared.typed_text import typed_columns
 from pipelie_sql.core.findings import Note, Report
@@ -140,7 +139,7 @@ class _Audit(Job[Examination]):
         return [
             Task(None, None, type_text()),
             Task(None, None, size_sample()),
-            Task(volume.check.name, None, time_column.describe(subject)),
+            Task(volume.check.name, None, volume.describe_time_column(subject)),
             *(Task(None, c.name, profile(at)) for at, c in enumerate(subject.table.fields)),
             *(task for check in self._applying(subject) for task in check.tasks(subject)),
         ]

@@ -14,7 +14,6 @@ from typing import Any
 
 from sqlglot import exp
 
-from pipelie_sql.core.findings import NotChecked, Note
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.options import Options
 from pipelie_sql.measures import aggregates
@@ -26,7 +25,7 @@ from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind, Table
 
-from ..base import Steps, Subject
+from ..base import Subject
 
 _NOT_ARRIVAL = roles.PLANNED | roles.vocabulary(
     "birth born dob birthday birthdate death died deleted cancelled canceled closed founded"
@@ -205,41 +204,6 @@ def _seen_growing(subject: Subject, column: Column) -> bool:
         age = date.fromisoformat(before.taken[:10]) - date.fromisoformat(latest[:10])
         return subject.earlier.was_growing or age.days <= LOOK_BACK
     return subject.earlier.was_growing
-
-
-def describe(subject: Subject) -> Steps:
-    """Say which column it is, and whether the table is an archive."""
-    timeline = yield from read_timeline(subject)
-    options = subject.options
-    if timeline is None:
-        if options.time_column in subject.table.unreadable:
-            yield NotChecked(options.time_column, "volume", "the time column cannot be read")
-        elif options.count_column and subject.rows:
-            yield NotChecked(options.count_column, "volume", "name its time with --time-column")
-        elif has_time_column(subject):
-            yield Note("No column looks like the time of arrival; name one with --time-column.")
-        return
-    name, how = timeline.column.name, "declared" if timeline.is_declared else "guessed"
-    subject.exhibits.time_column = {
-        "name": name,
-        "source": how,
-        "archive": timeline.is_archive,
-        "newest": timeline.newest and timeline.newest.isoformat(),
-    }
-    remark = ""
-    if timeline.undated == subject.rows:
-        reason = "it holds no date, timestamp, ISO text such as 2026-03-10 or epoch number"
-        yield NotChecked(name, "volume", reason)
-    elif timeline.is_archive:
-        remark = (
-            f" It ended on {timeline.newest}, so the table may be an archive: its volume and cliffs"
-            " are not judged. To judge them, and to fail if it is stale, give --time-column."
-        )
-    elif timeline.is_replayed:
-        remark = " Rows after --as-of are left out of the time checks."
-    elif timeline.newest and not timeline.holds_history:
-        remark = " It moves when a row changes, so only freshness is judged."
-    yield Note(f"Time column: {name} ({how}).{remark}")
 
 
 def is_cut_off(subject: Subject, column: Column) -> bool:
