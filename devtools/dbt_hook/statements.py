@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from pipelie_sql.checks.clock_in_disguise import STRAY_SHARE, YEAR_2000
 from pipelie_sql.checks.parse_carnage import NUMBER_LIKE, SPREADSHEET_DATE
-from pipelie_sql.checks.shared.absent import LABEL_KINDS
+from pipelie_sql.checks.shared.absent import DAY, LABEL_KINDS
 from pipelie_sql.core.knowledge import patterns, shapes
 from pipelie_sql.engine.planner import plan
 from pipelie_sql.measures.base import Fetch, Measure, Query, Scope, nested
@@ -226,7 +226,8 @@ class Statements:
     def _bulk(self) -> exp.Select:
         """The count of distinct finite values, and their range without the strays at either end.
 
-        Values are compared as they are stored, since a cast can overflow.
+        Values are compared as they are stored, since a cast can overflow. The range is rounded,
+        so that no row's value is fetched.
         """
         is_finite = sql.expression(
             ":x > :low AND :x < :high",
@@ -239,5 +240,9 @@ class Statements:
             "SELECT v, n, SUM(n) OVER (ORDER BY v) AS so_far, SUM(n) OVER () AS total",
             "SELECT COUNT(*) AS n, MIN(CASE WHEN so_far > :strays * total THEN v END) AS low, "
             "MAX(CASE WHEN total - so_far + n > :strays * total THEN v END) AS high",
+            "SELECT n, CASE WHEN low >= :least THEN FLOOR(low / :day) * :day ELSE 0 END AS low, "
+            "CASE WHEN high >= :least THEN FLOOR(high / :day) * :day ELSE 0 END AS high",
+            least=float(YEAR_2000),
+            day=float(DAY),
             strays=STRAY_MARGIN * STRAY_SHARE,
         )

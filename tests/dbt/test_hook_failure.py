@@ -191,7 +191,7 @@ def test_the_log_line_and_the_message_quote_no_row(duckdb):
     columns["risk_score"] = [1_700_000_123 + n % 7 for n in range(100)]
     run = run_hook(duckdb, duckdb.table(columns))
     assert {finding["column"] for finding in run.findings} == {None, *columns}
-    said = str(vars(run) | {"sent": None, "fetched": None})
+    said = str(vars(run) | {"sent": None})
     assert not [x for x in ("example.org", "hunter", "1961-", "/1954", "1700000") if x in said]
 
 
