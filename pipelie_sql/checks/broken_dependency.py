@@ -19,8 +19,8 @@ from .base import Check, Steps, Subject
 
 check = Check("broken_dependency", "Columns that contradict each other.")
 
-MOST_CODES, MOST_DESCRIPTIONS = 6, 20
-COMPARED_CELLS = 100_000
+MOST_CODES, MOST_DESCRIPTIONS = 6, 20  # columns; the work grows with their product
+COMPARED_CELLS = 100_000  # rows times pairs of columns, which keeps the statement quick
 FEWEST_GROUPS = 10  # codes; fewer agree with a description by chance
 STRAY, RARE = 0.08, 0.02  # of the rows may be odd: with values that no code has, and with any
 NOVEL = 0.7  # of the odd rows; values that no code has are slips, not changes
@@ -106,7 +106,7 @@ def _is_odd(code: Column, description: Column, text: Text) -> Expr:
 
 
 def _agreement(scope: Scope, codes: Sequence[Column], descriptions: Sequence[Column]) -> Query:
-    """Values are compared by hash, and only counts come back."""
+    """A `_Pair` for each code and description that nearly agree. Only counts come back."""
     dialect = scope.dialect
     rows = max(1500, COMPARED_CELLS // (len(codes) * len(descriptions)))
     kept = sql.numbered("b", (column.text for column in descriptions))

@@ -111,7 +111,7 @@ def one_label(subject: Subject, column: Column) -> Steps:
 
 @check.each(Kind.UUID)
 def one_uuid(subject: Subject, column: Column) -> Steps:
-    """Hashes screen the sample, since some warehouses have no MIN of UUIDs."""
+    """Find a constant UUID. Hashes screen the sample, as some warehouses have no MIN of UUIDs."""
     is_real = sql.negated(sql.one_of(column.ref, patterns.NIL_UUIDS))
     hashed = sql.when(is_real, column.dialect.hash([column.value]))
     is_alike = sql.expression("MIN(:hash) = MAX(:hash)", hash=hashed)

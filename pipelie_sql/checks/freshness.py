@@ -30,7 +30,7 @@ check = Check("freshness", "A feed that stopped, and times that mislead.", has_t
 RARE = 0.01  # of the rows; what more of them do is normal for the table
 RARE_IN_LOADS = 0.05  # the same for a load stamp, which has no other reason to run backwards
 JITTER = 300  # seconds by which concurrent writers may disagree
-ORDERED_ROWS = 200_000
+ORDERED_ROWS = 200_000  # which keeps the sort quick
 EVENT_FEED_DAYS = 365  # after which a table of events that ended is taken for an archive
 FIRST_LOADS = 1971  # an earlier year is a placeholder
 

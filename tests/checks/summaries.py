@@ -60,9 +60,9 @@ def column(name, kind=Kind.FLOAT):
     return Column((name,), kind, kind.name, DIALECT)
 
 
-def subject(columns=(), rows=1000):
+def subject(columns=(), rows=1000, **options):
     table = Table(TableName("", "", "t"), DIALECT, tuple(columns), exp.to_table("t"))
-    return Subject(Scope(table, rows), Options(as_of=NOW))
+    return Subject(Scope(table, rows), Options(**{"as_of": NOW} | options))
 
 
 def run(
@@ -91,11 +91,22 @@ def run(
         return next(filled, known[first].top if count is None else count)
 
     table = subject(known, rows or known[first].filled)
-    steps, found, reply = step(table) if once else step(table, first), [], None
+    return drive(step(table) if once else step(table, first), answer)[0]
+
+
+def drive(steps, answer):
+    """The findings that a step yields and what it returns, when `answer` gives its summaries."""
+    found, reply = [], None
     while True:
         try:
             asked = steps.send(reply)
-        except StopIteration:
-            return found
+        except StopIteration as end:
+            return found, end.value
         found += [asked] if isinstance(asked, Finding) else []
         reply = None if isinstance(asked, Finding) else answer(asked)
+
+
+def in_turn(*answers):
+    """An `answer` for `drive` that gives these, whatever is asked."""
+    rest = iter(answers)
+    return lambda asked: next(rest)

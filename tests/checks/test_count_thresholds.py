@@ -3,15 +3,20 @@
 from datetime import date, timedelta
 from types import SimpleNamespace
 
-from pipelie_sql.checks import broken_dependency, duplicate_rows, payload, volume
-from pipelie_sql.checks.informative_missingness import _is_large
-from pipelie_sql.checks.shared import typed_text
-from pipelie_sql.checks.shared.locate import _is_concentrated
-from pipelie_sql.commands.leakage.checks import offsets, proxies
+from pipelie_sql.checks import (
+    broken_dependency,
+    duplicate_rows,
+    informative_missingness,
+    payload,
+    volume,
+)
+from pipelie_sql.checks.shared import locate, typed_text
+from pipelie_sql.commands.leakage.checks import offsets, proxies, splits
 from pipelie_sql.core.findings import Severity
-from pipelie_sql.measures.payload import PayloadKey
+from pipelie_sql.measures.numbers import Numbers
+from pipelie_sql.measures.payload import PayloadKey, Payloads
 from pipelie_sql_dialects.types import Kind
-from tests.checks.summaries import both_sides, column, subject, text
+from tests.checks.summaries import both_sides, column, drive, each, in_turn, numbers, subject, text
 
 DAY = date(2024, 3, 1)
 
@@ -32,10 +37,29 @@ test_dependencies = both_sides(
 
 
 def moved(missing, present):
-    return _is_large({0: 1000 - missing, 1: missing}, {0: 1000 - present, 1: present})
+    return informative_missingness._is_large(
+        {0: 1000 - missing, 1: missing}, {0: 1000 - present, 1: present}
+    )
+
+
+def predicts(missing, present):
+    """Each is the rows where the target is false, and those where it is true."""
+    table = subject([column("y", Kind.BOOLEAN), column("x")], sum(missing + present), target="y")
+    totals = dict(enumerate(map(sum, zip(missing, present, strict=True))))
+    answers = in_turn([sum(present)], [totals, dict(enumerate(present))])
+    return drive(informative_missingness.predicts_target(table), answers)[0]
+
+
+def names_each_class(classes):
+    steps = informative_missingness.target_classes(column("y"))
+    _, (_, names) = drive(steps, in_turn(numbers(each(range(classes)))))
+    return names[0] == "0"
 
 
 test_missingness = both_sides(
+    significance=(lambda n: predicts((100 - n, n), (500, 500)), 69, 68),
+    fewest_rows=(lambda n: predicts((0, n), (900, 100)), 10, 9),
+    most_classes=(names_each_class, 12, 13),
     mix_moved=(lambda n: moved(n, 400), 551, 549),
     rate_ratio=(lambda n: moved(n, 50), 151, 149),
     rate_rise=(lambda n: moved(n, 10), 61, 59),
@@ -66,7 +90,15 @@ def renamed(name="total", share=0.5, kind="number"):
     return payload._successor(change("quantity", -0.5, "number"), [change(name, share, kind)])
 
 
+def appears(before, after):
+    days = [DAY + timedelta(n) for n in range(40)]
+    held = dict(zip(days, [before] * 30 + [after] * 10, strict=True))
+    return payload._changes(Payloads(each(days, 10_000), [PayloadKey("k", {"number": held})]))[0]
+
+
 test_payloads = both_sides(
+    least=(lambda n: appears(0, n), 1100, 900),
+    absent=(lambda n: appears(n, 5000), 90, 110),
     smaller_share=(lambda share: renamed(share=share), 0.36, 0.34),
     larger_share=(lambda share: renamed(share=share), 0.71, 0.72),
     same_name=(lambda name: renamed(name, kind="string"), "qty", "qt"),
@@ -83,12 +115,21 @@ test_backlogs = both_sides(
     size=(lambda n: catches_up(rows=n), 150, 151),
 )
 
+
+def segment_columns(columns, labels):
+    table = subject(column(f"c{n}", Kind.TEXT) for n in range(columns))
+    summary = text(is_category=True, values=each(map(str, range(labels)), 5))
+    return len(drive(locate.segment_columns(table), lambda asked: summary)[1]) == columns
+
+
 test_segments = both_sides(
-    concentrated=(lambda share: _is_concentrated(share, 100, 0.1, 10_000), 0.8, 0.79),
-    rarer_outside=(lambda share: _is_concentrated(share, 100, 0.6, 10_000), 0.91, 0.89),
-    fewest_rows=(lambda n: _is_concentrated(1, n, 0.01, 10_000), 5, 4),
-    z=(lambda n: _is_concentrated(0.9, n, 0.5, 10_000), 26, 24),
-    chance=(lambda usual: _is_concentrated(1, 5, usual, 10_000), 0.15, 0.16),
+    most_columns=(lambda n: segment_columns(n, 2), 8, 9),
+    most_labels=(lambda n: segment_columns(1, n), 100, 101),
+    concentrated=(lambda share: locate._is_concentrated(share, 100, 0.1, 10_000), 0.8, 0.79),
+    rarer_outside=(lambda share: locate._is_concentrated(share, 100, 0.6, 10_000), 0.91, 0.89),
+    fewest_rows=(lambda n: locate._is_concentrated(1, n, 0.01, 10_000), 5, 4),
+    z=(lambda n: locate._is_concentrated(0.9, n, 0.5, 10_000), 26, 24),
+    chance=(lambda usual: locate._is_concentrated(1, 5, usual, 10_000), 0.15, 0.16),
 )
 
 
@@ -129,7 +170,17 @@ def in_bands(bands):
     return proxies._judge(column("x"), column("y"), cells)
 
 
+def overlaps(equal_rows, top=10):
+    """Rows that are equal across a split, where `top` of 1,000 share a value of the target."""
+    target, split = column("y"), column("side", Kind.TEXT)
+    setup = SimpleNamespace(split=split, target=target, event_time=None, features=lambda _: [])
+    answers = in_turn([[[2]], [[equal_rows]]], [Numbers(filled=1000, top=top)])
+    return drive(splits.split_overlap(setup, subject([target, split])), answers)[0]
+
+
 test_leakage = both_sides(
+    times_chance=(overlaps, 100_001, 99_999),
+    rarely_equal=(lambda n: overlaps(10**6, n)[0].severity is Severity.CRITICAL, 20, 21),
     explained=(lambda n: offsets.by_gap([[2, n]], 100), 90, 89),
     paired=(lambda n: offsets.by_key_time({0: (400, 400), 2: (n, 0)}), 100, 99),
     fewest_rows=(after_midnight, 20, 19),

@@ -4,7 +4,17 @@ from pipelie_sql.checks import clock_in_disguise as clock
 from pipelie_sql.checks import degenerate, impossible_values, placeholders, truncation
 from pipelie_sql.checks.shared.absent import DAY, YEAR
 from pipelie_sql_dialects.types import Kind
-from tests.checks.summaries import NOW, both_sides, each, numbers, run
+from tests.checks.summaries import (
+    NOW,
+    both_sides,
+    column,
+    drive,
+    each,
+    in_turn,
+    numbers,
+    run,
+    subject,
+)
 
 
 def judged_by(step, kind=Kind.FLOAT):
@@ -49,6 +59,7 @@ test_sentinels = both_sides(
     lone_marker=(lambda marker: sentinel({marker: 1} | each(range(-10, 0))), -999, -888),
     inner_marker=(lambda marker: among(marker, "level"), 9999, 9998),
     price_marker=(lambda marker: among(marker, "price"), 99_999, 65_535),
+    huge=(lambda value: sentinel(each([*range(1, 9), value])), 1.1e30, 0.91e30),
     far_years=(lambda n: sentinel_day(each([0, n * DAY, (n + 1) * DAY])), 1826, 1825),
     far_steps=(lambda n: sentinel_day(each([0, *(YEAR * y for y in range(n, n + 10))])), 19, 17),
 )
@@ -163,11 +174,24 @@ def follows(correlation, values=50):
     return run(clock.against_clocks, summaries, Kind.INTEGER, records=records, once=True)
 
 
+def follows_date(values):
+    score, summary = column("score"), numbers(each(range(values)))
+    steps = clock.against_clocks(subject([score, column("day", Kind.DATE)]))
+    return drive(steps, in_turn([(0, 0, 1, 1)], summary, [summary, None, None], values))[0]
+
+
+def is_epoch(seconds):
+    return clock.epoch_unit(column("score"), seconds, seconds, NOW.timestamp())
+
+
 test_clocks = both_sides(
     fewest_distinct=(lambda n: ticks(each(10**9 + 7 * k for k in range(n))), 5, 4),
     stray_share=(lambda n: ticks({1: n} | each(range(10**9, 10**9 + 100 - n))), 2, 3),
     epoch_spread=(lambda high: ticks(each(range(10**9, 10**9 + 9)) | {high: 9}), 1.39e9, 1.4e9),
     fewest_counted=(lambda n: ticks(each(range(n)), "score"), 120, 119),
     nearly_all=(lambda n: ticks(each(range(180)) | {0: 1 + n}, "score"), 19, 21),
+    fewest_values=(follows_date, 20, 19),
+    year_2000=(is_epoch, 946_684_800, 946_684_799),
+    year_2040=(is_epoch, 2_208_988_800, 2_208_988_801),
     line=(lambda correlation: follows(correlation, 120), 0.9999, 0.9998),
 )

@@ -60,7 +60,7 @@ def check_options(subject: Subject) -> None:
 
 
 def read_arrivals(subject: Subject) -> Asking[tuple[Timeline, Verdict] | None]:
-    """None without a time column, and for an archive."""
+    """The timeline and the verdict on its counts. None for an archive, or with no time column."""
     options, weight = subject.options, count_column(subject)
     is_hourly = options.grain == "hour"
 

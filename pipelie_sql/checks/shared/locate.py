@@ -23,8 +23,8 @@ from ..base import Subject
 from .arrivals import chart, set_period
 from .time_column import Timeline, read_timeline
 
-MOST_FACETS = 8
-MOST_LABELS = 100
+MOST_COLUMNS = 8  # each is one more grouping of the bad rows
+MOST_LABELS = 100  # a column with more lists things, not segments
 CONCENTRATED = 0.8  # of the fault, under one label
 CHANCE = 0.01  # that bad rows on random days would lie so close together
 LEAST_STEP = 0.02  # in the daily share of bad rows; a smaller one dates nothing
@@ -74,7 +74,7 @@ def segment_columns(subject: Subject) -> Asking[tuple[SegmentColumn, ...]]:
         if 2 <= len(shares) <= MOST_LABELS:
             found.append(SegmentColumn(column, shares))
     found.sort(key=lambda f: (not roles.suggests(f.column.name, roles.SOURCE), len(f.shares)))
-    return tuple(found[:MOST_FACETS])
+    return tuple(found[:MOST_COLUMNS])
 
 
 def segment_of(category: SegmentColumn, label: str) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def _is_concentrated(share: float, rows: int, usual: float, all_rows: int) -> bo
 def _date(
     finding: Finding, places: Breakdown, subject: Subject, timeline: Timeline
 ) -> Asking[None]:
-    """By the first and last bad row if they are close for their number, else by a step."""
+    """Date the finding by its first and last bad row if they lie close, or else by a step."""
     days = [*(places.older or ()), *places.days]
     if not days:
         return

@@ -66,7 +66,7 @@ class _ContractCheck(Check):
     def _column(
         self, subject: Subject, element: Element, column: Column, within: Expr | None
     ) -> Iterator[Task]:
-        """`within` picks the rows that have the struct or the object that the column is in."""
+        """The tasks for one column. `within` picks the rows that have its struct or object."""
         table, name = subject.table, column.name
         yield Task(NAME, name, _type(table, element, column))
         by_variant: dict[Variant, list[Term]] = defaultdict(list)
@@ -93,7 +93,7 @@ class _ContractCheck(Check):
 
 
 def check_for(contract: Contract, repetitive: Collection[Column] = ()) -> Check:
-    """In `repetitive` columns, patterns and sets are tested once per value, in a grouping."""
+    """The check for a contract. `repetitive` columns are tested once per value, not per row."""
     plain = variants.check
     return _ContractCheck(
         NAME, plain.summary, plain.applies, plain.variants, contract=contract, repetitive=repetitive

@@ -35,7 +35,7 @@ class Key(Column):
 
     @cached_property
     def ref(self) -> Expr:
-        """A key that is absent, or that holds null, is NULL."""
+        """The key's value as text. NULL where it is absent or holds null."""
         scalar = self.dialect.json_scalar(_document(self.parent), self.path[-1])
         return sql.expression("COALESCE(:a, NULLIF(:b, 'null'))", a=scalar, b=_written(self))
 

@@ -57,7 +57,7 @@ def types_of(column: Column) -> tuple[str, ...]:
 
 
 def types_are_guessed(table: Table) -> bool:
-    """As in CSV, where a column of codes is read as numbers if they all happen to be digits."""
+    """Whether types come from the values, as in CSV, where codes may be read as numbers."""
     return not table.name.schema and not table.is_parquet
 
 
@@ -106,7 +106,7 @@ def _unreadable_as(column: Column, wanted: tuple[str, ...]) -> Expr:
 
 
 def _is_stored_as(column: Column, physical_type: str) -> bool:
-    """By family and not by width, since each warehouse has its own names and sizes."""
+    """Compare types by family, not width, since each warehouse has its own names and sizes."""
     if physical_type.lower() == column.type_name.lower():
         return True
     stated = _family(physical_type, column.dialect.name)

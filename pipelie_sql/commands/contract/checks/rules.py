@@ -195,7 +195,7 @@ def as_decimal(text: str) -> Decimal | None:
 
 
 def as_time(text: str) -> datetime | None:
-    """In UTC, which a time with no zone is taken to be in."""
+    """The text as a time in UTC, or None. A time with no zone is taken to be in UTC."""
     try:
         value = datetime.fromisoformat(text)
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
@@ -234,7 +234,7 @@ def _is_among(column: Column, values: Values) -> Expr:
 
 
 def _as_number(column: Column) -> Expr:
-    """Text that is not a number is NULL here, and is left to the test of types."""
+    """The column as a number. Other text is NULL, and is left to the test of types."""
     if column.kind is Kind.TEXT:
         return sql.when(column.matches(patterns.NUMBER), sql.cast(column.value, "double"))
     if column.kind not in NUMBERS:

@@ -64,6 +64,6 @@ def likely_key(subject: Subject) -> list[Column]:
 
 
 def _is_bookkeeping(name: str) -> bool:
-    """loaded_at is the loader's, but payment_received_at is a feature."""
+    """Whether the loader wrote the column: loaded_at, but not payment_received_at."""
     own_words = set(roles.words(name)) - roles.LOAD - roles.TIME - roles.IDENTIFIER
     return roles.is_load_detail(name) and (not own_words or name.startswith("_"))
