@@ -53,3 +53,21 @@ def test_bytes_that_are_not_utf8_are_read(new_database):
         rf"UPDATE {name} SET city = convert_from('\x4d616c6df6', 'SQL_ASCII') WHERE id % 4 = 0"
     )
     assert alarms(db.audit(name, time_column="none")) == {"placeholders/text:city": 20}
+
+
+def test_a_name_that_is_not_utf8_costs_only_its_own_table_or_column(new_database):
+    db = encoded(new_database, "SQL_ASCII")
+    db.execute(
+        "CREATE TABLE sales AS SELECT 1 AS id, 2 AS qt; "
+        "CREATE TABLE other AS SELECT 1 AS id; "
+        r"UPDATE pg_attribute SET attname = CONVERT_FROM('qt\351', 'SQL_ASCII') "
+        "WHERE attrelid = 'sales'::regclass AND attnum = 2; "
+        r"UPDATE pg_class SET relname = CONVERT_FROM('caf\351', 'SQL_ASCII') "
+        "WHERE relname = 'other'"
+    )
+    reports = pipelie_sql.sweep(url=db.url).tables
+    assert [(r.rows, [gap.column for gap in r.not_checked]) for r in reports] == [
+        (None, [None]),
+        (1, [r"qt\351"]),
+    ]
+    assert all("not in UTF-8" in report.not_checked[0].reason for report in reports)

@@ -122,7 +122,7 @@ def match_files(pattern: str) -> Matched:
     unread = [path for path, its in others.items() if its is not kind and Path(path).stat().st_size]
     reason = f"{some_of(unread)} could not be read as {kind.value}; to leave files out, give a glob"
     hidden = sorted(path for path in hidden if format_of(path) is kind or Path(path).is_dir())
-    note = f"Passed over {some_of(hidden)}: names that start with _ are not data."
+    note = f"Passed over {some_of(hidden)}: names that start with _ or . are not data."
     paths = tuple(path for path in found if others.get(path, kind) is kind)
     return Matched(paths, kind, None, (reason,) if unread else (), (note,) if hidden else ())
 
@@ -224,7 +224,7 @@ def _files_under(folder: Path, hidden: list[str]) -> list[str]:
             folders.clear()
             continue
         seen.add(real)
-        hidden += [str(Path(parent, n)) for n in folders + files if n[0] == "_" and "=" not in n]
+        hidden += [str(Path(parent, n)) for n in folders + files if n[0] in "._" and "=" not in n]
         folders[:] = sorted(name for name in folders if "=" in name or name[0] not in "._")
         found += [str(Path(parent, name)) for name in files if _may_be_data(name)]
     return found

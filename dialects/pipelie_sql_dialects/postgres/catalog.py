@@ -1,5 +1,6 @@
 """Tables and columns from pg_catalog, which shows what information_schema hides."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,8 +13,22 @@ from ..types import Column, Table
 Ask = Callable[[str, Sequence[Any]], Rows]
 VISIBLE_ROWS_ONLY = "visible_rows_only"  # a URL's parameter, or an engine's execution option
 
-_TABLES = """
-SELECT current_database(), n.nspname, c.relname
+VALID_UTF8 = (
+    r"^([\x01-\x7F]|[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3})*$"
+)
+_NOT_UTF8 = "its name is not in UTF-8; rename it"
+_ESCAPE = re.compile(r"\\[23][0-7]{2}")
+
+
+def sendable(name: str) -> str:
+    """SQL for a name that can be sent: SQL_ASCII holds any bytes, and sends only UTF-8."""
+    is_sound = f"getdatabaseencoding() <> 'SQL_ASCII' OR {name} ~ $re${VALID_UTF8}$re$"
+    escaped = f"encode(convert_to({name}, 'SQL_ASCII'), 'escape')"
+    return f"CASE WHEN {is_sound} THEN {name}::text ELSE {escaped} END"
+
+
+_TABLES = f"""
+SELECT current_database(), {sendable("n.nspname")}, {sendable("c.relname")}
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
@@ -67,14 +82,14 @@ WHERE c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
 ORDER BY 1
 """
 # Domains are followed down to the type that they wrap.
-COLUMNS = """
+COLUMNS = f"""
 WITH RECURSIVE typed AS (
   SELECT attrelid, attnum, attname, attcollation, atttypid AS type FROM pg_attribute
   WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped
   UNION ALL
   SELECT attrelid, attnum, attname, attcollation, t.typbasetype
   FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')
-SELECT attname,
+SELECT {sendable("attname")},
   CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typtype = 'c' THEN 'record'
        WHEN t.typname = 'citext' THEN 'citext' ELSE format_type(t.oid, NULL) END,
   coalesce(NOT o.collisdeterministic OR o.collname <> 'default' AND t.typname <> 'name', false),
@@ -94,6 +109,8 @@ def describe_table(
 ) -> tuple[Table, str]:
     """Return the table and its `SHAPE`. With `visible_only`, hidden rows are no gap."""
     found = ask(_RELATION, (name.schema, name.table))
+    if not found and _ESCAPE.search(name.schema + name.table):
+        raise PipelieError(f"Cannot read {name}: {_NOT_UTF8}.")
     if not found:
         raise PipelieError(f"There is no table or view {name}.")
     oid, estimated_rows, is_inherited, is_view, key, may_hide_rows, shape = found[0]
@@ -107,6 +124,7 @@ def describe_table(
 
     listed = ask(COLUMNS, (oid,))
     denied = {row[0]: "permission denied" for row in listed if not row[-1]}
+    misnamed = {row[0]: _NOT_UTF8 for row in listed if _ESCAPE.search(row[0])}
     if listed and len(denied) == len(listed):
         raise PipelieError(f"Permission denied for {name}. Ask its owner for SELECT on it.")
     secured = ", ".join(table for (table,) in ask(_SECURED, (oid,))) if may_hide_rows else ""
@@ -127,4 +145,4 @@ def describe_table(
         left_out=(gap,) if secured and not visible_only else (),
         notes=(note,) if secured and visible_only else (),
     )
-    return table.without(denied), shape
+    return table.without(denied | misnamed), shape

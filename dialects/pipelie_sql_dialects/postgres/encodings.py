@@ -15,6 +15,7 @@ from ..connection import Rows
 from ..errors import PipelieError
 from ..sql import Expr
 from ..types import Column, Kind
+from .catalog import VALID_UTF8
 from .dialect import PostgresDialect
 
 _NO_CHARACTER = r"\U0010FFFF"  # a code that no other encoding uses
@@ -22,9 +23,6 @@ _STAND_IN = re.compile("<pipelie:([0-9]+)>")  # in a literal, for a character th
 _CHARACTER = r"\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8}|\\.|."
 _ATOM = re.compile(rf"\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^]])*)\]|{_CHARACTER}", re.DOTALL)
 _MEMBER = re.compile(rf"({_CHARACTER})(?:-({_CHARACTER}))?", re.DOTALL)
-_VALID_UTF8 = (
-    r"^([\x01-\x7F]|[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3})*$"
-)
 
 
 class EncodedDialect(PostgresDialect):
@@ -89,7 +87,7 @@ class BytesDialect(EncodedDialect):
             return value
         stored = sql.call("CONVERT_TO", value, "SQL_ASCII")
         recoded = sql.call("CONVERT", stored, "WIN1252", "UTF8")
-        is_utf8 = PostgresDialect.matches(self, value, _VALID_UTF8)
+        is_utf8 = PostgresDialect.matches(self, value, VALID_UTF8)
         return sql.when(is_utf8, value, sql.call("CONVERT_FROM", recoded, "SQL_ASCII"))
 
     def trim(self, text: Expr, characters: str) -> Expr:

@@ -12,12 +12,12 @@ from ..connection import Listed, Rows
 from ..names import TableName
 from ..sql import Expr
 from ..stamps import Stamp, digest
-from .catalog import Ask
+from .catalog import Ask, sendable
 
 # Foreign children have no transaction ids, and a policy can show other rows from day to day.
-_RELATIONS = """
-SELECT current_database(), n.nspname, c.relname, c.relkind = 'p',
-  (SELECT ARRAY[s.nspname, r.relname]::text[]
+_RELATIONS = f"""
+SELECT current_database(), {sendable("n.nspname")}, {sendable("c.relname")}, c.relkind = 'p',
+  (SELECT ARRAY[{sendable("s.nspname")}, {sendable("r.relname")}]
    FROM pg_class r JOIN pg_namespace s ON s.oid = r.relnamespace
    WHERE c.relispartition AND r.oid = pg_partition_root(c.oid)),
   c.relkind IN ('r', 'p', 'm') AND NOT c.relrowsecurity

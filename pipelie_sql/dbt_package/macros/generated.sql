@@ -50,7 +50,7 @@
 #}
 
 {% macro version() %}
-  {% do return('5ee3ccbae7') %}
+  {% do return('2cc350beeb') %}
 {% endmacro %}
 
 {% macro constants() %}
@@ -259,7 +259,7 @@
       'oid': ['other', '%(ref)s', 'CAST(%(ref)s AS TEXT)', 'repeats'],
     },
     'sql': {
-      'columns': "SET LOCAL jit = off; (\nWITH RECURSIVE typed AS (\n  SELECT attrelid, attnum, attname, attcollation, atttypid AS type FROM pg_attribute\n  WHERE attrelid = %(relation_text)s::regclass AND attnum > 0 AND NOT attisdropped\n  UNION ALL\n  SELECT attrelid, attnum, attname, attcollation, t.typbasetype\n  FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')\nSELECT attname,\n  CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typtype = 'c' THEN 'record'\n       WHEN t.typname = 'citext' THEN 'citext' ELSE format_type(t.oid, NULL) END,\n  coalesce(NOT o.collisdeterministic OR o.collname <> 'default' AND t.typname <> 'name', false),\n  t.typrelid, has_column_privilege(attrelid, attnum, 'SELECT')\nFROM typed JOIN pg_type t ON t.oid = type AND t.typtype <> 'd'\nLEFT JOIN pg_collation o ON o.oid = attcollation\nORDER BY attnum\n) UNION ALL \nSELECT NULL, 'text was not checked, because the database is not in UTF-8', NULL, NULL, NULL\nWHERE current_setting('server_encoding') <> 'UTF8'\n",
+      'columns': "SET LOCAL jit = off; (\nWITH RECURSIVE typed AS (\n  SELECT attrelid, attnum, attname, attcollation, atttypid AS type FROM pg_attribute\n  WHERE attrelid = %(relation_text)s::regclass AND attnum > 0 AND NOT attisdropped\n  UNION ALL\n  SELECT attrelid, attnum, attname, attcollation, t.typbasetype\n  FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')\nSELECT CASE WHEN getdatabaseencoding() <> 'SQL_ASCII' OR attname ~ $re$^([\\x01-\\x7F]|[\\xC2-\\xDF][\\x80-\\xBF]|[\\xE0-\\xEF][\\x80-\\xBF]{2}|[\\xF0-\\xF4][\\x80-\\xBF]{3})*$$re$ THEN attname::text ELSE encode(convert_to(attname, 'SQL_ASCII'), 'escape') END,\n  CASE WHEN t.typtype = 'e' THEN 'enum' WHEN t.typtype = 'c' THEN 'record'\n       WHEN t.typname = 'citext' THEN 'citext' ELSE format_type(t.oid, NULL) END,\n  coalesce(NOT o.collisdeterministic OR o.collname <> 'default' AND t.typname <> 'name', false),\n  t.typrelid, has_column_privilege(attrelid, attnum, 'SELECT')\nFROM typed JOIN pg_type t ON t.oid = type AND t.typtype <> 'd'\nLEFT JOIN pg_collation o ON o.oid = attcollation\nORDER BY attnum\n) UNION ALL \nSELECT NULL, 'text was not checked, because the database is not in UTF-8', NULL, NULL, NULL\nWHERE current_setting('server_encoding') <> 'UTF8'\n",
       'size': none,
       'staging_tables': none,
       'misformatted': "COUNT(CASE WHEN CASE WHEN %(text)s LIKE '%%,%%' THEN (%(text)s ~ '^ *[-+]?[.]?[0-9][0-9.,]*([eE][-+]?[0-9]+)? *$') WHEN %(text)s LIKE '_%%-%%__' AND LENGTH(%(text)s) <= 6 THEN (%(text)s ~ '^([0-9]{1,2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)-[0-9]{2})$') END THEN 1 END)",
