@@ -219,20 +219,20 @@ def test_an_old_loss_that_was_accepted_returns_when_it_deepens(duckdb, sweep):
 
 
 def test_a_damaged_memory_costs_a_whole_audit_and_never_a_finding(duckdb):
-    def damage(kind):
+    def damage(kind, content):
         with open_history() as history, history.writing() as db:
             memory = schema.memories.update().where(schema.memories.c.kind == kind)
-            db.execute(memory.values(content={"renewed": 7}))
+            db.execute(memory.values(content=content))
 
     load_readings(duckdb, 1001)
     swept(duckdb)
     load_readings(duckdb, 1001, "i * 7919 % 1009 * 100.5")
     swept(duckdb, on=1)
-    damage("summary")
+    damage("summary", {"shape": 7})
     assert drifts(duckdb, 2) == {"drift/scale_shift"}
-    damage("norm")
+    damage("lasting", [{"packed": {}, "found_on": "", "terms": [], "rows": 1}])
     (gap,) = swept(duckdb, on=3)["t"].not_checked
-    assert "renewed" in gap.reason
+    assert "field `code`" in gap.reason
     with open_history() as history, history.reading() as db:
         assert {row.resolved_run_id for row in db.execute(schema.findings.select())} == {None}
     assert swept(duckdb, on=4, accept=True)["t"].ok

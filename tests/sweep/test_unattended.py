@@ -51,11 +51,11 @@ def test_a_timeout_costs_one_table(duckdb):
 
 def test_what_the_budget_left_out_goes_first_next_time(duckdb, monkeypatch):
     make_tables(duckdb, 3)
-    settled = []
-    monkeypatch.setattr(Budget, "settle", lambda *_: settled.append(1))
-    monkeypatch.setattr(Budget, "_seconds_left", lambda _: -1 if settled else 60)
+    charged = []
+    monkeypatch.setattr(Budget, "charge", lambda *_: charged.append(1))
+    monkeypatch.setattr(Budget, "_seconds_left", lambda _: -1 if charged else 60)
     for expected in ("t0", "t1", "t2", "t0"):
-        settled.clear()
+        charged.clear()
         reports = swept(duckdb, jobs=1, budget_seconds=60)
         assert [name for name, report in reports.items() if not report.not_checked] == [expected]
     assert "budget of 60 s ran out" in reports["t1"].not_checked[0].reason
@@ -68,8 +68,8 @@ def test_tables_side_by_side_cannot_overspend():
     budget, caps = Budget(Limits(max_bytes=100)), Limits(max_bytes=40)
     first, second = budget.allow(caps), budget.allow(caps)
     assert budget.must_wait(caps)
-    budget.settle(first, Cost(bytes_scanned=40))
-    budget.settle(second, Cost(bytes_scanned=35))
+    budget.charge(first, Cost(bytes_scanned=40))
+    budget.charge(second, Cost(bytes_scanned=35))
     third = budget.allow(caps)
     assert (third.limits.max_bytes, third.is_reduced, second.is_reduced) == (25, True, False)
 

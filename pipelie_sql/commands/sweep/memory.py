@@ -6,8 +6,10 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from pipelie_sql.core.findings import Finding
 from pipelie_sql.state.files import Misfit, typed
 from pipelie_sql.state.history.recording import Sources
+from pipelie_sql.state.profiles import profile_from_dict
 from pipelie_sql_dialects.errors import PipelieError
 
 from .reference import Reference
@@ -36,7 +38,9 @@ class Memory(
         for name, kind in zip(cls.__struct_fields__, KINDS, strict=True):
             try:
                 if kind in stored:
-                    setattr(memory, name, typed(stored[kind], _TYPES[name], f"memory {kind!r}"))
+                    value = typed(stored[kind], _TYPES[name], f"memory {kind!r}")
+                    _check_documents(Memory(**{name: value}))
+                    setattr(memory, name, value)
             except Misfit as error:
                 if name in _VITAL and not may_forget:
                     raise PipelieError(
@@ -49,6 +53,18 @@ class Memory(
         """Return the JSON of each memory that differs from the stored one. None forgets one."""
         now = json.loads(json.dumps(msgspec.to_builtins(self)))  # as the history returns it
         return {kind: content for kind, content in now.items() if content != stored.get(kind)}
+
+
+def _check_documents(memory: Memory) -> None:
+    """Raise `Misfit` for a damaged finding or profile, which the records hold as JSON."""
+    summary = memory.summary
+    findings = [tracked.stored for tracked in memory.tracked or ()]
+    for holder in (*(memory.joins or {}).values(), *([summary.report] if summary else [])):
+        findings += holder.findings
+    typed(findings, list[Finding], "a remembered finding")
+    for profile in (memory.reference.stored_profile, summary and summary.partitions.profile):
+        if profile:
+            profile_from_dict(profile)
 
 
 KINDS = Memory.__struct_encode_fields__
