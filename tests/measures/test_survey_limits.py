@@ -1,10 +1,14 @@
 """A column on each side of the surveys' limits. All of a kind share one table and one survey."""
 
+from sqlglot import exp
+
 from pipelie_sql.engine.executor import Executor
 from pipelie_sql.engine.tables import open_table
+from pipelie_sql.measures.aggregates import RowsByValue
 from pipelie_sql.measures.base import Scope
+from pipelie_sql.measures.faults import text_rows
 from pipelie_sql.measures.numbers import NumberSurvey
-from pipelie_sql.measures.text import LONG, TextSurvey
+from pipelie_sql.measures.text import LONG, Text, TextSurvey
 
 
 def word(number):
@@ -103,3 +107,12 @@ def test_the_limits_of_the_text_survey(duckdb):
 
 def test_the_limits_of_the_number_survey(duckdb):
     assert sides(duckdb, NumberSurvey, NUMBERS) == dict.fromkeys(NUMBERS, (False, True))
+
+
+def test_the_limits_that_choose_the_cheaper_sql(duckdb):
+    with open_table(duckdb.table({f"x{at}": [1] for at in range(30)}), duckdb.url) as (_, table):
+        column = table.columns[0]
+        counts = [text_rows(column, Text(rows, distinct=10), exp.true()) for rows in (100, 101)]
+        assert [isinstance(count, RowsByValue) for count in counts] == [False, True]
+        assert [Scope(table, rows).about(100) == exp.true() for rows in (150, 151)] == [True, False]
+        assert len(Scope(table).hashed_values()) == 24

@@ -269,7 +269,7 @@ def test_a_step_wins_a_near_tie_with_a_ramp(slope):
 
 @limit(2, 3)
 def test_a_step_of_a_few_days_is_searched_again(days):
-    return len(shifts((30, 0), (days - 1, -40), (1, -30), (30, 0))) > 1
+    return len(shifts((30, 0), (days - 1, -40), (1, -25), (30, 0))) > 1
 
 
 @limit(16, 17)
@@ -293,6 +293,13 @@ def ramp(depth, days):
 @limit(0.16, 0.18)
 def test_a_recent_leak_in_known_noise(depth):
     return losses(*[0] * 60, *ramp(depth, 18)).spans()
+
+
+@limit(3.3, 3.6)
+def test_standard_deviations_of_a_recent_leak(z):
+    fitted = losses(*[0] * 60, *ramp(0.2, 18))
+    fitted.shifts = [LevelShift(60, 78, ramp=True, size=-0.2, z=-z)]
+    return fitted.spans()
 
 
 @limit(0.27, 0.26)
