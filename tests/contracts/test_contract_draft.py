@@ -97,3 +97,29 @@ def test_a_key_that_does_not_hold_and_an_empty_table_are_refused(duckdb):
         draft(duckdb, clean(), key="material")
     with pytest.raises(pipelie_sql.PipelieError, match="no rows to draft from"):
         draft(duckdb, clean(), where="id < 0")
+
+
+def test_a_rule_is_drafted_on_one_side_of_each_threshold_only(duckdb):
+    columns = {  # the first of each pair gets a list of values, or a maximum
+        "twenty_labels": "chr(97 + n % 20)",
+        "more_labels": "chr(97 + n % 21)",
+        "scarce": "CASE WHEN n < 24 THEN 'tin' ELSE 'oak' END",
+        "rare": "CASE WHEN n < 16 THEN 'tin' ELSE 'oak' END",
+        "short_tail": "CASE WHEN n = 0 THEN 700 ELSE n % 100 END",
+        "long_tail": "CASE WHEN n = 0 THEN 1300 ELSE n % 100 END",
+        "large": "7000000 + n % 50 * 1000",
+        "calendar": "15000000 + n % 50 * 1000",
+        "vast": "(6 + n % 20 / 10) * 1e11 + 0.5",
+        "boundless": "(12 + n % 20 / 10) * 1e11 + 0.5",
+    }
+    select = ", ".join(f"{value} AS {name}" for name, value in columns.items())
+    duckdb.execute(
+        f"CREATE TABLE edges AS SELECT {select} FROM (SELECT range::INT AS n FROM range(4000))"
+    )
+    text = pipelie_sql.contract_draft("edges", duckdb.url)
+    drafted = yaml.safe_load(text)["schema"][0]["properties"]
+    bound = [
+        p["name"] for p in drafted if "quality" in p or "maximum" in p.get("logicalTypeOptions", ())
+    ]
+    assert bound == list(columns)[::2]
+    assert drafted[4]["logicalTypeOptions"]["maximum"] == 5000

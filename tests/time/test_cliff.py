@@ -86,6 +86,16 @@ def test_a_change_in_the_evening_is_dated_to_that_day_and_placed(duckdb):
     assert report.findings[0].segment == {"depot": "east"}
 
 
+def test_a_few_more_nulls_are_a_cliff_and_hide_no_other(duckdb):
+    rows = feed(days=20, per_day=300)
+    for row in rows:
+        row["amount"] *= 100 if age(row) <= 4 else 1
+        if row["id"] % 100 in ((0, 16, 33, 50, 66, 83) if age(row) <= 4 else (0,)):
+            row["amount"] = None
+    found = dated(audit(duckdb, rows))
+    assert found == {"cliff/nulls:amount": (4, None), "cliff/scale:amount": (4, None)}
+
+
 def test_a_rename_that_was_undone_is_one_finding(duckdb):
     rows = feed(phone=phone, mobile=lambda draw, day: None)
     spoil(spoil(rows, "mobile", lambda row: row["phone"], 25, 8), "phone", None, 25, 8)

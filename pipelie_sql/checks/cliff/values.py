@@ -42,7 +42,7 @@ def has_emptied(step: Step) -> Severity | None:
 def value_cliffs(
     column: Column, survey: Days, is_identifier: bool, is_time: bool
 ) -> Iterator[Cliff]:
-    """Every step, those first that would explain the others."""
+    """Every step in the column's values, first those that would explain the others."""
     if column.kind is Kind.TEXT:
         yield from _blanks(column, survey.days)
     days = [day for day in survey.days if day.filled > day.blank]

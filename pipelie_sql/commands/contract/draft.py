@@ -48,27 +48,27 @@ def draft(
     connection: Connection, table: Table, options: Options, progress: Progress | None = None
 ) -> Entry:
     key = [table.column(name, "--key") for name in options.key or table.primary_key]
-    drafted: dict[str, Entry] = {}
-    check = Check("contract", "Drafts a contract.")
+    check, key_check = Check("contract", "Drafts rules."), Check("key", "Drafts the key.")
 
     @check.each()
     def column_rules(subject: Subject, column: Column) -> Steps:
-        drafted[column.name] = yield from _rules(subject, column)
+        return column.name, (yield from _rules(subject, column))
 
-    unique: list[Column] = []
-
-    @check.once
+    @key_check.once
     def key_rule(subject: Subject) -> Steps:
         guessed = [subject.row_id] if subject.row_id and subject.rows >= FEWEST_ROWS else []
-        if (key or guessed) and not (yield from copies(subject.table, key or guessed)):
-            unique[:] = key or guessed
+        tried = key or guessed
+        return tried if tried and not (yield from copies(subject.table, tried)) else []
 
-    report = examine(connection, table, options, checks=[check], progress=progress).report
+    examination = examine(connection, table, options, checks=[check, key_check], progress=progress)
+    report = examination.report
     if report.not_checked:
         first = report.not_checked[0]
         raise PipelieError(f"Cannot draft from {first.column or table.name}: {first.reason}.")
     if not report.rows:
         raise PipelieError(f"{table.name} has no rows to draft from. Load some first.")
+    drafted: dict[str, Entry] = dict(examination.results.get(check.name, ()))
+    unique = [column for found in examination.results.get(key_check.name, ()) for column in found]
     is_key = all(drafted.get(column.name, {}).get("required") for column in unique)
     if options.key and not (unique and is_key):
         raise PipelieError("--key: some rows repeat the key or lack it. `audit --key` shows them.")

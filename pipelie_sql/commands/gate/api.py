@@ -36,6 +36,7 @@ from pipelie_sql.state.history.queries import is_named
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import Table
 
+from .emptied import pack_profile
 from .judge import Judge, Judgement
 from .records import past_of, record_try, release_batch
 
@@ -187,7 +188,7 @@ def _record(
     owner: str | None,
     options: Options,
 ) -> None:
-    report, figures = judgement.report, judgement.figures
+    report, profile = judgement.report, judgement.profile
     least = (Severity.WARNING if options.strict else Severity.CRITICAL).weight
     tried = Batch(
         table,
@@ -200,7 +201,7 @@ def _record(
         sorted(f.fingerprint for f in report.findings if f.severity.weight >= least),
         report.to_dict(),
         judgement.differences,
-        figures.to_dict() if figures else None,
+        pack_profile(profile) if profile else None,
         content=asdict(judgement.content),
     )
     with history.writing() as db:

@@ -20,7 +20,7 @@ SALT = "9b05688c2b3e6c1f"  # fixed, since tries are compared across runs
 SLOTS = 64  # of the sketch, which then shows a tenth of the keys being shared
 MARKS = 256  # a slot keeps a byte of its lowest hash: too little to tell a key by
 FEWEST_SHARED = 3  # slots, since one in 256 agrees by chance
-HALF = 0.5
+HALF = 0.5  # of its keys or period: a repair keeps more, and the next batch shares less
 
 
 @dataclass
@@ -48,8 +48,8 @@ class Content:
         return max(shared, 0) / shorter if shorter else float(shared >= 0)
 
 
-def content_check(content: Content, order: Column | None, earlier: Extent | None) -> Check:
-    """Fills `content` in the batch's first pass. `earlier` is the other rows' span of `order`."""
+def content_check(order: Column | None, earlier: Extent | None) -> Check:
+    """A check whose tasks return `Content`'s fields. `earlier` spans the other rows' `order`."""
     check = Check(duplicate_rows.check.name, "What the batch is known by.")
 
     @check.once
@@ -57,7 +57,7 @@ def content_check(content: Content, order: Column | None, earlier: Extent | None
         table = subject.table
         columns = [c for c in table.columns if not roles.is_load_detail(c.name)]
         total = checksum(table, _hash(columns or list(table.columns)))
-        content.checksum = yield from Aggregate(total, merge=_added)
+        return {"checksum": (yield from Aggregate(total, merge=_added))}
 
     @check.once
     def keys(subject: Subject) -> Steps:
@@ -65,8 +65,8 @@ def content_check(content: Content, order: Column | None, earlier: Extent | None
             slot = sql.expression(":h % :slots", h=_hash(key), slots=SLOTS)
             lowest = sql.expression("MIN(:h) % :marks", h=_hash(key), marks=SLOTS * MARKS)
             marks = yield from Aggregate(lowest, Grouping((slot,)))
-            content.key = sorted(column.name.casefold() for column in key)
-            content.sketch = {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
+            sketch = {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
+            return {"key": sorted(column.name.casefold() for column in key), "sketch": sketch}
 
     @check.once
     def period(subject: Subject) -> Steps:
@@ -80,7 +80,7 @@ def content_check(content: Content, order: Column | None, earlier: Extent | None
         rises = earlier is not None and earlier.low < low - HALF * (high - low)
         if is_picked or (rises and column != subject.row_id):
             name = column.name.casefold()
-            content.period = {"column": name, "low": low, "high": high, "is_picked": is_picked}
+            return {"period": {"column": name, "low": low, "high": high, "is_picked": is_picked}}
 
     return check
 

@@ -11,7 +11,7 @@ from pipelie_sql.state.history.batches import WAITING, Batch, State
 from pipelie_sql.state.history.names import own_name
 from pipelie_sql_dialects.errors import PipelieError
 
-from .emptied import FEWEST_ROWS, Figures
+from .emptied import FEWEST_ROWS, unpack_profile
 from .judge import Past
 from .tries import has_same_rows, is_same_batch
 
@@ -26,7 +26,7 @@ def past_of(db: sa.Connection, table: str, predicate: str | None) -> Past:
     in_table = [b.predicate for b in bad if b.source == own_name(table) and b.rows]
     since_good = [b for b in bad if good is None or b.id > good.id]
     return Past(
-        Figures.from_dict(good.figures) if good and good.figures else None,
+        unpack_profile(good.figures) if good and good.figures else None,
         f"{good.label}, {good.at:%Y-%m-%d}" if good else "",
         [text for text in in_table if text and text != predicate],
         frozenset(fingerprint for batch in since_good for fingerprint in batch.held_by),
@@ -60,8 +60,8 @@ def record_try(db: sa.Connection, tried: Batch, report: Report) -> Batch | None:
         return batches.add_batch(db, replace(tried, figures=None))
     passed = replace(tried, state=State.PASSED)
     good = batches.last_good(db, tried.table_name)
-    is_norm = passed.figures and (passed.rows >= FEWEST_ROWS or not good or good.rows < FEWEST_ROWS)
-    return batches.add_batch(db, passed) if is_norm else passed
+    is_enough = passed.rows >= FEWEST_ROWS or not good or good.rows < FEWEST_ROWS
+    return batches.add_batch(db, passed) if passed.figures and is_enough else passed
 
 
 def release_batch(db: sa.Connection, batch_id: int, reason: str, by: str, at: datetime) -> Batch:

@@ -14,6 +14,7 @@ from pipelie_sql.core.phrasing import listed, percent
 from pipelie_sql.measures.base import Query
 from pipelie_sql.measures.faults import identity
 from pipelie_sql.measures.pairs import Match, namesakes
+from pipelie_sql.series.comparison import BATCH_FAULT, Share, by_tail_bound
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import is_spelt_alike
 from pipelie_sql_dialects.errors import StatementError, Stopped
@@ -21,15 +22,14 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
 from .earlier import recent_batches
-from .emptied import surely_rose
 from .lookup import MOST_KEYS, Known, Lookup
-from .old_faults import GROWTH
 
 RECENT = 3  # batches that must all repeat rows, since one load that ran twice makes two that do
 RARE = 0.01  # of the rows repeat by chance; up to this, the columns tell rows apart
 COMMON = 0.5  # past this, rows repeat by nature
-NEARLY_ALL = 0.9
-HABIT_SHOWS = 1.5  # batches' worth of earlier rows, which show whether each repeats the last
+NEARLY_ALL = 0.9  # a reload repeats every row, but for a few that were corrected
+MERGE = 2  # times as many known keys as copies: most known rows have changed
+PATTERN_SHOWS = 1.5  # batches' worth of earlier rows, which show whether each repeats the last
 
 
 @dataclass
@@ -91,10 +91,10 @@ class Repeats:
         ]
 
     def _known_keys(self, keys: Known) -> Finding | None:
-        """In a staging table they may be meant for a merge, unless none is new."""
+        """A finding for keys that earlier rows have. A staging table's may be meant for a merge."""
         share, is_declared = keys.rows / self.subject.rows, bool(self.subject.key)
         usual = 0 if is_declared and not self.order else self._usual(self._key)[0]
-        if share <= GROWTH * usual or (usual > RARE and not is_declared):
+        if share <= BATCH_FAULT.factor * usual or (usual > RARE and not is_declared):
             return None
         is_enforced = self.lookup.earlier.table.key_is_enforced and self._is_primary_key
         is_critical = is_declared and (not self.is_staged or (is_enforced and share == 1))
@@ -115,7 +115,7 @@ class Repeats:
         copies = self.lookup.known(self._content)
         if not copies.rows or not self._stands_out(copies, self._content, has_key):
             return None
-        is_merge = self.is_staged and keys.rows > 2 * copies.rows  # most known rows have changed
+        is_merge = self.is_staged and keys.rows > MERGE * copies.rows
         is_many = copies.rows > duplicate_rows.CRITICAL_SHARE * self.subject.rows
         return self._loaded(copies, self._content, is_many and not is_merge)
 
@@ -130,7 +130,7 @@ class Repeats:
         alike = self.lookup.known(loosest)
         if alike.rows < COMMON * self.subject.rows:
             return None
-        is_told = self.earlier_rows >= HABIT_SHOWS * self.subject.rows
+        is_told = self.earlier_rows >= PATTERN_SHOWS * self.subject.rows
         if unnumbered != self._content:
             copies = alike if unnumbered == loosest else self.lookup.known(unnumbered)
             if copies.rows >= COMMON * self.subject.rows and self._stands_out(copies, unnumbered):
@@ -143,9 +143,9 @@ class Repeats:
     def _stands_out(self, known: Known, matches: Sequence[Match], has_key: bool = False) -> bool:
         """Whether far more rows repeat than did in the recent batches, by chance or by design."""
         share, (usual, among) = known.rows / self.subject.rows, self._usual(matches)
-        is_sure = surely_rose(usual, among, share, self.subject.rows)
+        is_sure = by_tail_bound(Share(usual, among), Share(share, self.subject.rows))
         if usual <= RARE:
-            return share > GROWTH * usual and (has_key or is_sure)
+            return share > BATCH_FAULT.factor * usual and (has_key or is_sure)
         return is_sure and usual <= COMMON and share >= NEARLY_ALL
 
     def _usual(self, matches: Sequence[Match]) -> tuple[float, int]:
