@@ -1,15 +1,17 @@
 """Runs a check on hand-made summaries, with no warehouse."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlglot import exp
 
 from pipelie_sql.checks.base import Subject
+from pipelie_sql.checks.shared.time_column import Timeline
 from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.options import Options
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Query, Scope
+from pipelie_sql.measures.clock import Clock
 from pipelie_sql.measures.numbers import Numbers, NumberSurvey, Point
 from pipelie_sql.measures.text import Frequency, Text, TextSurvey
 from pipelie_sql_dialects.duckdb.dialect import DIALECT
@@ -17,6 +19,8 @@ from pipelie_sql_dialects.names import TableName
 from pipelie_sql_dialects.types import Column, Kind, Table
 
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
+TODAY = NOW.date()
+DAYS = [TODAY - timedelta(100 - n) for n in range(100)]
 
 
 def both_sides(**thresholds):
@@ -110,3 +114,18 @@ def in_turn(*answers):
     """An `answer` for `drive` that gives these, whatever is asked."""
     rest = iter(answers)
     return lambda asked: next(rest)
+
+
+def timeline(name="created_at", newest=DAYS[-1], rows=10_000):
+    clock = Clock(column(name, Kind.TIMESTAMP), UTC, TODAY)
+    return Timeline(clock, False, TODAY, each(DAYS, rows), 0, 0, newest, 0.0, False, False)
+
+
+def giving(value):
+    """A stand-in for a step that asks for nothing."""
+
+    def step(*arguments):
+        yield from ()
+        return value
+
+    return step

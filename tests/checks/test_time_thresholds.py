@@ -1,36 +1,29 @@
 """A case on each side of the thresholds that judge a table's days."""
 
-from datetime import UTC, date, timedelta
+from datetime import date, timedelta
 from unittest.mock import patch
 
 from pipelie_sql.checks import freshness, volume
 from pipelie_sql.checks.shared import arrivals, locate
-from pipelie_sql.checks.shared.time_column import Timeline
 from pipelie_sql.measures.breakdown import Breakdown, SegmentColumn
 from pipelie_sql.measures.clock import Clock
 from pipelie_sql.measures.numbers import Numbers
 from pipelie_sql.series import Incident
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import Kind
-from tests.checks.summaries import NOW, both_sides, column, drive, each, in_turn, subject
-
-TODAY = NOW.date()
-DAYS = [TODAY - timedelta(100 - n) for n in range(100)]
-
-
-def timeline(name="created_at", newest=DAYS[-1], rows=10_000):
-    clock = Clock(column(name, Kind.TIMESTAMP), UTC, TODAY)
-    return Timeline(clock, False, TODAY, each(DAYS, rows), 0, 0, newest, 0.0, False, False)
-
-
-def giving(value):
-    """A stand-in for a step that asks for nothing."""
-
-    def step(*arguments):
-        yield from ()
-        return value
-
-    return step
+from tests.checks.summaries import (
+    DAYS,
+    NOW,
+    TODAY,
+    both_sides,
+    column,
+    drive,
+    each,
+    giving,
+    in_turn,
+    subject,
+    timeline,
+)
 
 
 def runs_backwards(rows, name):
