@@ -76,7 +76,7 @@ def _scan(measures: list[Aggregate], by: Grouping, scope: Scope) -> Fetch:
 
 
 def _output(measure: Aggregate, by: Grouping) -> Expr:
-    """The extremes of a day with one row would be that row, so only the whole's may leave."""
+    """The aggregate to select. An extreme is that of all groups: a group may be one row."""
     if by == measure.by or measure.merge not in (_least, _greatest):
         return measure.function
     return sql.over((exp.Min if measure.merge is _least else exp.Max)(this=measure.function), [])

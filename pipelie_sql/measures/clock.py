@@ -48,7 +48,7 @@ class Clock:
 
     @property
     def last(self) -> date:
-        """Later rows share one bucket."""
+        """The last day with a bucket of its own. Later rows share one."""
         return self.end + AHEAD * DAY
 
     @cached_property
@@ -61,12 +61,12 @@ class Clock:
 
     @property
     def _zone(self) -> tzinfo:
-        """A date is local as it stands."""
+        """The zone to convert to. A date is local already."""
         return UTC if self.column.kind is Kind.DATE else self.zone
 
     @cached_property
     def seconds(self) -> Expr:
-        """Since 1970; NULL for a value that is no time."""
+        """Seconds since 1970; NULL for a value that is no time."""
         column, dialect = self.column, self.column.dialect
         if column.kind in TIMES:
             return column.number
@@ -113,7 +113,7 @@ class Clock:
         return sql.all_of(self.not_before(self.start(since)), end)
 
     def _bucket(self, seconds: int) -> Expr:
-        """Rows outside the days told apart cost one comparison, so an archive is cheap."""
+        """A row's bucket. Rows before `first` cost one comparison, so an archive is cheap."""
         origin = int(datetime.combine(self.first, time(), UTC).timestamp())
         begin, end = self.start(self.first), self.start(self.last + DAY)
         cases = [(self.before(begin), sql.literal(OLDER))]
@@ -148,7 +148,7 @@ class Clock:
         return date.fromordinal(self._first_ordinal + int(bucket))
 
     def dated(self, answer: dict[int | None, float]) -> dict[date, int]:
-        """Counts by `by_day`, for the days told apart."""
+        """Counts by `by_day`, for the days that have a bucket of their own."""
         return {
             self.date_of(bucket): round(count or 0)
             for bucket, count in sorted(pair for pair in answer.items() if pair[0] is not None)

@@ -18,7 +18,7 @@ WIDEST_KEY = 200  # past this, columns are compared as one text, to stay within 
 
 
 def rows_at_fault(table: Table, predicate: Expr) -> Asking[int]:
-    """The predicate may hold window functions."""
+    """How many rows the predicate picks. It may hold window functions."""
     if not predicate.find(exp.Window):
         return int((yield from rows_where(predicate)))
     flagged = table.select({"_at_fault": predicate})
