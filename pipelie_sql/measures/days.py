@@ -15,10 +15,10 @@ from pipelie_sql_dialects.types import NUMBERS, Column
 from .base import ROW_HASH, SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
 from .clock import Clock
 from .privacy import screened
-from .text import MOST_LABELS
+from .text import LONGEST_LABEL, MOST_LABELS, RARE_SHARE
 
 ROWS_A_DAY = {True: 100, False: 400}  # when the table is sampled, and when not
-SORTED_ROWS = 2_000_000
+SORTED_ROWS = 2_000_000  # at most, to pick those from: a sort of more would spill to disk
 SLOTS = 10  # labels followed per column
 BLANK = " \t\r\n"
 
@@ -44,7 +44,7 @@ _LABELS = (
         PARTITION BY c ORDER BY CASE WHEN v IS NULL THEN 0 ELSE peak END DESC, n DESC, v) AS slot
     """,
     "SELECT c, v, slot WHERE v IS NOT NULL AND slot <= :slots AND n >= :shared "
-    "AND labels <= :most AND lone <= 0.45 * filled",
+    f"AND labels <= :most AND lone <= {RARE_SHARE} * filled",
 )
 _TEXTS = """
 SELECT t.c, d, SUM(n) AS n, SUM(CASE WHEN t.v IS NOT NULL THEN n ELSE 0 END) AS filled,
@@ -145,7 +145,7 @@ def _survey(
         for slot in range(1, SLOTS + 1):
             in_slot = sql.expression("SUM(CASE WHEN slot = :slot THEN n ELSE 0 END)", slot=slot)
             days.select(exp.alias_(in_slot, f"slot{slot}"), copy=False)
-        offered = "SELECT c, slot, v WHERE :allowed AND LENGTH(v) <= 200"
+        offered = f"SELECT c, slot, v WHERE :allowed AND LENGTH(v) <= {LONGEST_LABEL}"
         names = nested(exp.to_table(labels), offered, allowed=scope.values)
         names = screened(names, [m.column for m in texts], scope)
         selects += [days, nested(names, "SELECT c, slot, v WHERE withheld = 0")]

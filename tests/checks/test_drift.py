@@ -1,6 +1,11 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
+
+from pipelie_sql.checks import drift
+from pipelie_sql.measures.profile import Profile
 from tests.tables import alarms, clean, drawn, finding, planted
 
 ROWS = 600
@@ -93,3 +98,32 @@ def test_neither_a_name_nor_a_standing_filter_excuses_a_change_of_unit(duckdb):
     cents = {name: [100 * value for value in values] for name, values in table.items()}
     report = duckdb.audit(duckdb.table(cents, name="t"), where="power > 0")
     assert set(alarms(report)) == {f"drift/scale_shift:{name}" for name in names}
+
+
+@pytest.mark.parametrize(("before", "alike", "other"), [(100, 190, 200), (4, 13, 14)])
+def test_rows_must_double_and_grow_by_ten(before, alike, other):
+    table, options = SimpleNamespace(fields=[]), SimpleNamespace(where=None)
+    for rows, codes in ((alike, []), (other, ["drift/row_count"])):
+        subject = SimpleNamespace(
+            before=Profile(before, {}), table=table, rows=rows, options=options
+        )
+        assert [found.code for found in drift.table_shape(subject)] == codes
+
+
+def test_enough_values_must_cross_zero_or_change_size(duckdb):
+    def table(sign, factor):
+        numbers = [n * 37 % 2000 for n in range(2000)]
+        shares = {"few_cross": 300, "many_cross": 500, "few_sized": 260, "many_sized": 360}
+        return {
+            name: [(n + 0.5) * (sign if n < rows else 1) for n in numbers]
+            if "cross" in name
+            else [(n + 0.5) * factor * (n < rows) for n in numbers]
+            for name, rows in shares.items()
+        }
+
+    duckdb.audit(duckdb.table(table(1, 1), name="t"), snapshot=True)
+    found = alarms(duckdb.audit(duckdb.table(table(-1, 100), name="t")))
+    assert {name for name in found if name.startswith("drift/s")} == {
+        "drift/sign_change:many_cross",
+        "drift/scale_shift:many_sized",
+    }

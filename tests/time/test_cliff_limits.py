@@ -2,16 +2,18 @@
 
 from datetime import timedelta
 from math import log
+from types import SimpleNamespace
 
 import pytest
 
-from pipelie_sql.checks.cliff.backlog import _is_catching_up
+from pipelie_sql.checks.cliff import _hollow_rows, _replacement, backlog
 from pipelie_sql.checks.cliff.values import has_emptied, value_cliffs
+from pipelie_sql.checks.cliff.variants import CATEGORY
 from pipelie_sql.measures.days import Day, Days
 from pipelie_sql.series.steps import Step
 from pipelie_sql_dialects.duckdb.dialect import DuckDBDialect
 from pipelie_sql_dialects.types import Column, Kind
-from tests.series.daily_shares import START
+from tests.series.daily_shares import START, daily
 
 
 def cliffs(kind, *stretches):
@@ -28,7 +30,8 @@ def cliffs(kind, *stretches):
 
 
 @pytest.mark.parametrize(
-    ("rows", "days", "too_little", "enough"), [(8, 3, 1.4, 1.6), (8, 2, 7, 9), (7, 3, 7, 9)]
+    ("rows", "days", "too_little", "enough"),
+    [(8, 3, 1.4, 1.6), (8, 2, 7, 9), (7, 3, 7, 9), (7, 2, 7, 9)],
 )
 def test_a_brief_or_thin_change_of_scale_must_be_one_of_unit(rows, days, too_little, enough):
     for factor, found in ((too_little, []), (enough, ["scale"])):
@@ -85,4 +88,54 @@ def test_a_column_is_emptied_though_stragglers_fill_it(share, severity):
 )
 def test_a_backlog_is_a_surge_after_a_lull(lull, surge, is_it):
     rows = {START + timedelta(at): n for at, n in enumerate([100] * 14 + [lull, surge])}
-    assert _is_catching_up(Step(max(rows), None, 1, 0, 1, None, None), rows) == is_it
+    assert backlog._is_catching_up(Step(max(rows), None, 1, 0, 1, None, None), rows) == is_it
+
+
+@pytest.mark.parametrize(("days", "severity"), [(4, "info"), (5, "warning")])
+def test_the_newest_rows_may_be_at_an_early_stage(days, severity):
+    found, timeline = (
+        CATEGORY.found("status", ""),
+        SimpleNamespace(today=START + timedelta(days), rows={}),
+    )
+    backlog.excuse_backlog(found, Step(START, None, days, 0, 1, None, None), timeline, 0)
+    assert found.severity == severity
+
+
+@pytest.mark.parametrize(
+    ("delay", "filled", "pending"),
+    [
+        (0.3, [100, 65], 1.6),
+        (0.2, [100, 65], 0),
+        (0.3, [100, 75], 0),
+        (1, [100] + [50] * 59, 3),
+        (1, [100] + [50] * 60, 0),
+    ],
+)
+def test_days_stay_open_while_a_later_time_is_missing(monkeypatch, delay, filled, pending):
+    monkeypatch.setattr(backlog, "delays", lambda *_: {"shipped_at": None})
+    monkeypatch.setattr(backlog.aggregates, "filled", lambda *_: None)
+    clock, days = SimpleNamespace(by_day=None, dated=list), range(len(filled))
+    asking = backlog.days_pending(
+        None, SimpleNamespace(clock=clock, days=days, rows=[100] * len(days))
+    )
+    next(asking)
+    with pytest.raises(StopIteration) as end:
+        asking.send([delay, filled])
+    assert end.value.value == pytest.approx(pending)
+
+
+@pytest.mark.parametrize(("hollow", "severity"), [(45, "warning"), (55, "critical")])
+def test_hollow_rows_are_critical_once_they_are_most(hollow, severity):
+    counts = {START + timedelta(at): n for at, n in enumerate([0] * 20 + [hollow] * 3)}
+    (cliff,) = _hollow_rows(None, counts, dict.fromkeys(counts, 100))
+    assert cliff.finding.severity == severity
+
+
+@pytest.mark.parametrize(
+    ("filled", "is_named"), [(0.18, False), (0.22, True), (0.78, True), (0.82, False)]
+)
+def test_a_replacement_fills_by_about_as_much(filled, is_named):
+    old, new = (Column((name,), Kind.TEXT, "text", DuckDBDialect()) for name in ("old", "new"))
+    step = Step(START + timedelta(20), None, 5, 0, 0.4, None, None)
+    nulls = {new: daily([(20, 1), (5, 1 - filled)], 10**6)}
+    assert (_replacement(old, step, nulls) == new) == is_named

@@ -24,6 +24,7 @@ STAGE_DAYS = 4  # for which new rows may well be at an early stage
 SHORTEST_DELAY = 0.25  # days; a quicker step is done by the time that a day is judged
 UNFINISHED = 0.7  # of its best day's share is filled on the last day, at most
 BEST_OF_DAYS = 60  # long enough for the slowest rows to be completed
+LONGEST_SURGE = 7  # days; a longer one cannot be set against the week before
 SURGE, LULL = 1.4, 0.6  # times the rows of a week before; ordinary weeks differ by less
 
 
@@ -83,5 +84,5 @@ def _is_catching_up(step: Step, rows: Mapping[date, int]) -> bool:
         )
         return now / then if then else 1.0
 
-    is_surge = step.days <= 7 and against_week_before(step.since, step.days) > SURGE
+    is_surge = step.days <= LONGEST_SURGE and against_week_before(step.since, step.days) > SURGE
     return is_surge and any(against_week_before(step.since - n * DAY, n) < LULL for n in (1, 2, 3))
