@@ -1,5 +1,7 @@
 """Profiles as they are stored."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -36,16 +38,11 @@ class _PandasColumn:
 
 
 def load_profile(named: Path | None, table: str, warehouse: Identity | None) -> Profile | None:
-    path, content = _read(named)
-    if content is None:
-        return None
-    try:
-        if named and "columns" in content:
+    with _opened(named) as content:
+        if named and content and "columns" in content:
             return _from_pandas_tool(content)
         entry = _entry(named, content, table, warehouse)
         return None if entry is None else profile_from_dict(entry, table)
-    except Misfit as error:
-        raise damaged(path, "profile", error) from None
 
 
 def save_profile(
@@ -56,12 +53,9 @@ def save_profile(
 
 def load_match_rate(named: Path | None, join: str, warehouse: Identity | None) -> float | None:
     """A join has an entry of its own, beside those of its tables."""
-    path, content = _read(named)
-    entry = None if content is None else _entry(named, content, join, warehouse)
-    try:
+    with _opened(named) as content:
+        entry = _entry(named, content, join, warehouse)
         return None if entry is None else typed(entry, _MatchRate, join).match_rate
-    except Misfit as error:
-        raise damaged(path, "profile", error) from None
 
 
 def save_match_rate(
@@ -71,11 +65,11 @@ def save_match_rate(
 
 
 def _entry(
-    named: Path | None, content: dict[str, Any], table: str, warehouse: Identity | None
+    named: Path | None, content: dict[str, Any] | None, table: str, warehouse: Identity | None
 ) -> Any:
     """A file that is named may hold only another warehouse's, so that dev is held to prod."""
     path = named or DEFAULT
-    tables = tables_in(content, path, "profile")
+    tables = {} if content is None else tables_in(content, path, "profile")
     names = entry_names(table, [warehouse], path)
     elsewhere = [name for name in tables if name.startswith(f"{table} in ")] if named else []
     names += elsewhere if len(elsewhere) == 1 else []
@@ -88,12 +82,16 @@ def _save(named: Path | None, table: str, warehouse: Identity | None, entry: Any
     update_table(path, "profile", name, lambda _: entry, replaces=older)
 
 
-def _read(named: Path | None) -> tuple[Path, dict[str, Any] | None]:
+@contextmanager
+def _opened(named: Path | None) -> Iterator[dict[str, Any] | None]:
     path = named or DEFAULT
     content = read_json(path, "profile")
     if content is None and named:
         raise PipelieError(f"There is no profile {path}. Write it with --snapshot.")
-    return path, content
+    try:
+        yield content
+    except Misfit as error:
+        raise damaged(path, "profile", error) from None
 
 
 def profile_to_dict(profile: Profile) -> dict[str, Any]:

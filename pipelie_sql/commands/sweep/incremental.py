@@ -20,7 +20,7 @@ from .measuring import Measured, checksum, hexadecimal
 from .partitions import ChangedPartitions, MustReadAll, partition_key, summarise
 from .reader import TableReader
 from .reference import Reference
-from .summary import Arrivals, AuditResult, Partitions, StoredReport, Summary
+from .summary import Arrivals, Partitions, StoredReport, Summary, TableResult
 
 ON_NEW_DAYS = 0.9  # of a table's growth; the rest may be rows that came late
 _version = cache(version)
@@ -28,7 +28,7 @@ _version = cache(version)
 
 def read(
     reader: TableReader, known: Summary | None, reference: Reference, in_part: bool = True
-) -> AuditResult:
+) -> TableResult:
     options, settings = reader.options, _settings(reader)
     # A filter may read the clock, and so pick other rows of the same table.
     stamp = None if options.where else reader.stamp(reader.target.name)
@@ -73,17 +73,17 @@ def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> 
     return False
 
 
-def _unchanged(reader: TableReader, known: Summary, extent: Extent) -> AuditResult:
+def _unchanged(reader: TableReader, known: Summary, extent: Extent) -> TableResult:
     report = known.standing(reader.options)
     since = known.as_of[:16].replace("T", " ")
     proof = "its checksum" if extent is Extent.CHECKSUM else "the table"
     report.notes.append(f"Not audited again: {proof} is unchanged since {since}.")
-    return AuditResult(report, known, Read(extent, unchanged_since=known.as_of))
+    return TableResult(report, known, Read(extent, unchanged_since=known.as_of))
 
 
 def _read_all(
     reader: TableReader, settings: str, stamp: Stamp | None, reference: Reference
-) -> AuditResult:
+) -> TableResult:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
     before = reference.profile
@@ -96,7 +96,7 @@ def _read_all(
     is_partial = any(gap.column is None and gap.check is None for gap in report.not_checked)
     read = Read(Extent.CUT_SHORT if is_partial else Extent.ALL, report.rows)
     if is_partial or profile is None:
-        return AuditResult(report, None, read)
+        return TableResult(report, None, read)
     if before and _has_only_grown(before, profile, measured.arrivals):
         report.findings = [f for f in report.findings if not f.is_a(ROW_COUNT)]
     may_change = measured.has_future or any(map(_is_provisional, report.findings))
@@ -115,7 +115,7 @@ def _read_all(
         summary.partitions = summarise(examination, measured, stamp)
     timeline = measured.timeline
     figures = DailyFigures(table, timeline, examination.answers) if timeline else None
-    return AuditResult(report, summary, read, profile, exhibits.series, exhibits.charts, figures)
+    return TableResult(report, summary, read, profile, exhibits.series, exhibits.charts, figures)
 
 
 def _is_provisional(finding: Finding) -> bool:

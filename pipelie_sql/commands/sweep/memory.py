@@ -59,8 +59,8 @@ def _check_documents(memory: Memory) -> None:
     """Raise `Misfit` for a damaged finding or profile, which the records hold as JSON."""
     summary = memory.summary
     findings = [tracked.stored for tracked in memory.tracked or ()]
-    for holder in (*(memory.joins or {}).values(), *([summary.report] if summary else [])):
-        findings += holder.findings
+    findings += [stored for join in (memory.joins or {}).values() for stored in join.findings]
+    findings += summary.report.findings if summary else []
     typed(findings, list[Finding], "a remembered finding")
     for profile in (memory.reference.stored_profile, summary and summary.partitions.profile):
         if profile:

@@ -33,7 +33,7 @@ from pipelie_sql_dialects.types import Kind
 from . import screening
 from .measuring import Measured, add_checksums, hexadecimal
 from .reader import TableReader
-from .summary import AuditResult, Partition, Partitions, StoredReport, Summary, is_about_arrivals
+from .summary import Partition, Partitions, StoredReport, Summary, TableResult, is_about_arrivals
 
 MOST_PARTITIONS = 20_000  # whose summaries, read and written on each sweep, take a few megabytes
 MOST_TURNOVER = 0.25  # of the rows, after which the stored shares and quantiles are renewed
@@ -93,7 +93,7 @@ class ChangedPartitions:
         self.changed = {p: own for p, own in stamp.parts.items() if p not in self.kept}
         self.report = known.report.restored()
 
-    def read(self) -> AuditResult:
+    def read(self) -> TableResult:
         """Raises `MustReadAll`."""
         replaced = _rows(self.stored.each) - _rows(self.kept)
         self._admit(max(replaced, (self.stamp.rows or 0) - _rows(self.kept)))
@@ -187,7 +187,7 @@ class ChangedPartitions:
                 raise MustReadAll(f"{finding.fingerprint} may have ended")
             state_reach(finding, count, rows)
 
-    def _merged(self, partitions: Partitions, part: Examination, has_future: bool) -> AuditResult:
+    def _merged(self, partitions: Partitions, part: Examination, has_future: bool) -> TableResult:
         known, report, options, each = self.known, self.report, self.reader.options, partitions.each
         arrivals, time_column, series = known.arrivals, known.report.details.time_column, None
         if arrivals:
@@ -218,7 +218,7 @@ class ChangedPartitions:
             f"were last judged on {str(self.before.taken)[:10]}."
         )
         read = Read(Extent.PART, rows, parts=count)
-        return AuditResult(report, summary, read, self._profile(each, part), series)
+        return TableResult(report, summary, read, self._profile(each, part), series)
 
     def _profile(self, each: dict[str, Partition], part: Examination) -> Profile:
         assert part.profile

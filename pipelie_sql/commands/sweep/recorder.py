@@ -24,7 +24,7 @@ from pipelie_sql_dialects.stamps import digest
 from .checks import NOT_CHECKED, TABLE_VANISHED
 from .memory import KINDS
 from .request import Request, Target
-from .table import TableResult
+from .summary import TableResult
 from .warehouse import Warehouse
 
 WAITING = "waiting"  # the memory that holds a table's place in line after a budget left it out
@@ -61,13 +61,14 @@ class Recorder:
             result.memories = dict.fromkeys(KINDS)
         hidden = Hidden([], []) if is_retired else self._filter(target, report, options)
         warehouse, owner = next(iter(self._names.keys), None), target.settings.owner
+        checksum = result.summary.checksum if result.summary else None
         report = SweptReport(**vars(report), read=result.read, warehouse=warehouse, owner=owner)
         report.details |= {
             "read": result.read.to_dict(),
             **({} if result.joins is None else {"joins": result.joins}),
             "warehouse": warehouse,
             "owner": owner,
-            "checksum": result.checksum,
+            "checksum": checksum,
             "pipeline_version": self.request.options.pipeline_version,
             "sources": sorted(result.sources or ()),
         }
@@ -77,7 +78,7 @@ class Recorder:
             self.request.command,
             result.profile,
             result.series,
-            result.checksum,
+            checksum,
             self.request.options.pipeline_version,
             self._as_recorded(result.sources, target),
             owner,

@@ -22,8 +22,8 @@ from .reader import TableReader
 from .recorder import WAITING, Recorder
 from .request import Request, Target
 from .result import Sweep
-from .summary import Json
-from .table import TableResult, sweep_table
+from .summary import Json, TableResult
+from .table import sweep_table
 from .warehouse import Warehouse
 
 PAUSES = (0.5, 2.0, 8.0)  # seconds before each new try of a table that was pushed back alone

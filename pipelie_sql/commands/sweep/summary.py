@@ -18,6 +18,7 @@ from pipelie_sql.report.sweeps import Read
 from pipelie_sql.series import Verdict
 from pipelie_sql.series.calendar import wall_clock
 from pipelie_sql.series.daily import LOOK_BACK
+from pipelie_sql.state.history.recording import Sources
 
 from .daily_figures import DailyFigures
 
@@ -117,21 +118,12 @@ class StoredReport(msgspec.Struct):
 
     @classmethod
     def of(cls, report: Report, time_column: Json | None) -> "StoredReport":
-        sizes = report.rows or 0, report.columns, report.sampled_rows
-        findings, details = [f.to_dict() for f in report.findings], _Details(plain(time_column))
-        return cls(report.table, *sizes, [*report.checks_run], findings, [*report.notes], details)
+        fields = report.to_dict() | {"details": {"time_column": plain(time_column)}}
+        return msgspec.convert(fields, cls)
 
     def restored(self) -> Report:
-        return Report(
-            self.table,
-            self.rows,
-            self.columns,
-            self.sampled_rows,
-            [*self.checks_run],
-            findings=list(map(stored_finding, self.findings)),
-            notes=[*self.notes],
-            details=msgspec.to_builtins(self.details),
-        )
+        fields = msgspec.to_builtins(self)  # a copy
+        return Report(**fields | {"findings": list(map(stored_finding, self.findings))})
 
 
 class Summary(msgspec.Struct, rename={"partitions": "parts"}):
@@ -181,11 +173,15 @@ class Summary(msgspec.Struct, rename={"partitions": "parts"}):
 
 
 @dataclass
-class AuditResult:
+class TableResult:
     report: Report  # with nothing yet ignored or accepted
-    summary: Summary | None  # None where the audit was cut short
-    read: Read
+    summary: Summary | None = None  # None where no audit ran to its end
+    read: Read = field(default_factory=Read)
     profile: Profile | None = None
     series: Json | None = None
     charts: Json = field(default_factory=dict)
     figures: DailyFigures | None = None
+    sources: Sources | None = None
+    joins: list[Json] | None = None  # the figures of each
+    lapsed: list[Finding] = field(default_factory=list)  # not repaired, if the report lacks them
+    memories: Json = field(default_factory=dict)  # those that have changed

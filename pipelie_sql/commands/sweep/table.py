@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from pipelie_sql.core.findings import Finding, Report, is_ignored
+from pipelie_sql.core.findings import is_ignored
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.traits import Trait
-from pipelie_sql.measures.profile import Profile
-from pipelie_sql.report.sweeps import Read
 from pipelie_sql.series.calendar import DAY, wall_clock
 from pipelie_sql.state.history.recording import Sources
 from pipelie_sql_dialects.errors import PipelieError
@@ -23,23 +21,9 @@ from .reader import TableReader
 from .reference import Reference
 from .repairs import Observation, TrackedFinding, day_of, is_volume
 from .row_counts import RowCounts
-from .summary import Json, Summary
+from .summary import Summary, TableResult
 from .tracking import needs_all_rows, scope_of, start_tracking, track
 from .warehouse import Warehouse
-
-
-@dataclass
-class TableResult:
-    report: Report  # with nothing yet ignored, nor accepted by the baseline
-    read: Read = field(default_factory=Read)
-    sources: Sources | None = None
-    profile: Profile | None = None
-    series: Json | None = None
-    checksum: str | None = None
-    memories: dict[str, Any] = field(default_factory=dict)  # the JSON of those that have changed
-    charts: Json = field(default_factory=dict)
-    lapsed: list[Finding] = field(default_factory=list)  # not repaired, if the report lacks them
-    joins: list[Json] | None = None  # the figures of each
 
 
 def sweep_table(
@@ -61,7 +45,7 @@ def sweep_table(
         report.notes += notes
     sources = {**_declared_sources(reader, warehouse), **(lineage or {})}
     if summary is None:
-        return TableResult(report, audit.read, sources)
+        return replace(audit, sources=sources)
 
     new, arrivals = Memory(summary, reference, old.row_counts, lineage=lineage), summary.arrivals
     reference.was_growing |= arrivals is not None
@@ -69,10 +53,9 @@ def sweep_table(
         raised = {finding.fingerprint for finding in report.findings if not finding.until}
         unseen = arrivals.begun_unseen(options, last.arrivals, last.read_at.date())
         report.findings += [finding for finding in unseen if finding.fingerprint not in raised]
+    counts = RowCounts(old.row_counts or [])
     if not summary.has_daily_rows:
-        counts = RowCounts(old.row_counts or []).with_run(
-            report.rows or 0, summary.checksum, options
-        )
+        counts = counts.with_run(summary.report.rows, summary.checksum, options)
         found, series = counts.judge(options, reference.accepted_on)
         report.findings += [finding for finding in found if is_volume(finding) or not arrivals]
         new.row_counts = counts.counts
@@ -89,7 +72,7 @@ def sweep_table(
         for join, rate in joins.match_rates.items():
             reference.follow_join(join, rate, today)
 
-    now = _observed(summary, RowCounts(new.row_counts or []), tracked, options, today)
+    now = _observed(summary, counts, tracked, options, today)
     now.profile, now.figures = audit.profile, audit.figures
     now.reference = reference.profile if tracked else None
     report.findings, new.tracked, lapsed = track(tracked, report, now, options)
@@ -100,18 +83,8 @@ def sweep_table(
     if audit.profile:
         heeded = [f for f in report.findings if not is_ignored(f, options.ignore)]
         reference.follow(audit.profile, heeded, today)
-    return TableResult(
-        report,
-        audit.read,
-        sources,
-        audit.profile,
-        series,
-        summary.checksum,
-        new.changes_from(stored),
-        audit.charts,
-        lapsed,
-        figures,
-    )
+    result = replace(audit, series=series, sources=sources, joins=figures, lapsed=lapsed)
+    return replace(result, memories=new.changes_from(stored), figures=None)
 
 
 def _observed(

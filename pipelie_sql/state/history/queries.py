@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
@@ -44,8 +43,7 @@ class Documents(NamedTuple):
     sources: Sources | None
 
 
-@dataclass(frozen=True)
-class Episode:
+class Episode(NamedTuple):
     """A finding's life on one table."""
 
     id: int
@@ -75,8 +73,14 @@ _ALL_RUNS = _RUNS.join_from(runs, tables)
 _LATEST_RUNS = _RUNS.join_from(tables, runs, runs.c.id == tables.c.last_run_id)
 _RUNS_OF = _ALL_RUNS.where(_NAMED).order_by(runs.c.id.desc()).limit(sa.bindparam("most"))
 _EPISODES = (
-    sa.select(*(column for column in findings.c if column.name not in ("chart", "size")))
-    .add_columns(*tables.c["name", "owner", "warehouse_key"], runs.c.at, runs.c.pipeline_version)
+    sa.select(
+        findings.c.id,
+        *tables.c["name", "owner"],
+        *findings.c["finding", "severity", "first_run_id"],
+        *runs.c["at", "pipeline_version"],
+        *findings.c["worst_run_id", "resolved_run_id", "ending"],
+        tables.c.warehouse_key,
+    )
     .join_from(findings, tables)
     .join(runs, runs.c.id == findings.c.first_run_id)
     .order_by(findings.c.id)
@@ -116,21 +120,8 @@ def documents_of(db: sa.Connection, run_id: int) -> Documents | None:
 def episodes(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Episode]:
     """Oldest first. Conditions are over `schema.findings` and `schema.tables`."""
     return [
-        Episode(
-            row.id,
-            row.name,
-            row.owner,
-            stored_finding(row.finding),
-            Severity(row.severity),
-            row.first_run_id,
-            row.at,
-            row.pipeline_version,
-            row.worst_run_id,
-            row.resolved_run_id,
-            row.ending,
-            row.warehouse_key,
-        )
-        for row in db.execute(_EPISODES.where(*conditions))
+        Episode(id_, table, owner, stored_finding(finding), Severity(worst), *rest)
+        for id_, table, owner, finding, worst, *rest in db.execute(_EPISODES.where(*conditions))
     ]
 
 
