@@ -1,7 +1,8 @@
 """One survey of all number and time columns: quantiles, both ends, and spikes.
 
-A number is rounded before it leaves, away from the median, unless it is a conventional marker or
-many rows share it. A time is exact, unless its column is private.
+A number is rounded before it leaves, away from the median, unless it is a conventional marker, or
+a code or round number that many rows share. Repeats alone are not enough: the rows may all be one
+person's. A time is exact, unless its column is private.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -35,9 +36,9 @@ END = 7  # distinct values returned from each end
 QUANTILES = 40  # so that each is within 2.5% of the rows
 SURVEYED_ROWS = 50_000  # of a larger sample: enough for quantiles, and for a spike of 0.1%
 RANKED_VALUES = {True: 5000, False: 20_000}  # per column, when sampled and when not
-FEWEST_SPREAD = 10  # rows; the spread of fewer is no reason to keep more digits
+FEWEST_SPREAD = 10  # rows or amounts; the spread of fewer is no reason to keep more digits
 SPIKE, EXACT_SPIKE = 5, 4  # times its neighbours' rows, for a value to be returned, and unrounded
-DOMINANT = 3  # a value in one row of so many says nothing of any one row, and is not rounded
+DOMINANT = 3  # a value in one row of so many is piled up, whatever its neighbours
 EVEN_VALUES, EVEN_WITHIN = 5, 0.0001  # the lowest few, off even spacing by float error at most
 CLUMPED = 0.6  # distinct hashes per row expected, under which rows are copies of each other
 ONE_STEP = 0.999  # of a rounding step, allowing for float error
@@ -86,9 +87,10 @@ _POINTS = (
       WHEN :is_time THEN CASE WHEN :is_private AND NOT :is_marker_day THEN :year END
       WHEN :is_private THEN :two_digits
       WHEN n >= :common AND (:is_code OR n >= {EXACT_SPIKE} * beside OR {DOMINANT} * n >= total)
-        AND ABS(x) < :long THEN NULL
+        AND ABS(x) < :long AND (:is_label OR :is_small OR :is_round) THEN NULL
       WHEN :is_identifier OR total < :fewest OR ABS(x) >= :long
-        OR GREATEST(spread, ABS(x - middle)) = 0 THEN :three_digits
+        OR pace = 0 OR places < :fewest AND :is_money AND NOT :is_small THEN :three_digits
+      WHEN GREATEST(spread, ABS(x - middle)) = 0 THEN :within_pace
       ELSE :within_spread END AS step
     """,
     # An identifier is rounded down, so that it keeps its number of digits.
@@ -271,12 +273,20 @@ def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]
         "is_private": where(lambda column: privacy.is_private(column, scope)),
         "is_identifier": where(_is_identifier),
         "is_code": where(is_code),
+        "is_label": where(lambda c: _is_identifier(c) or roles.SOURCE >= set(roles.words(c.name))),
+        "is_small": sql.expression("x = FLOOR(x) AND ABS(x) <= :n", n=rounding.SMALL_WHOLE),
+        "is_round": sql.any_of(
+            rounding.is_multiple(x, power(by_size)),
+            sql.one_of(sql.expression("ABS(x)"), rounding.CHOSEN),
+        ),
+        "is_money": rounding.is_multiple(x, 0.01),
         "year": YEAR,
         "long": rounding.LONG_NUMBER,
         "fewest": FEWEST_SPREAD,
         "two_digits": power(f"ABS(x) / {rounding.PRIVATE_PARTS}"),
         "three_digits": power(by_size),
         "within_spread": power(f"LEAST({by_size}, {by_spread})"),
+        "within_pace": power(f"LEAST({by_size}, pace / {rounding.SPREAD_PARTS})"),
         "up": rounding.rounded(x, step, up=True),
         "down": rounding.rounded(x, step, up=False),
     }

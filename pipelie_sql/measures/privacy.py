@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from sqlglot import exp
 
-from pipelie_sql.core.knowledge import patterns, personal
+from pipelie_sql.core.knowledge import patterns, personal, roles
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Table
@@ -17,12 +17,14 @@ from pipelie_sql_dialects.types import Column, Table
 from .base import Scope, nested
 
 TYPO = 0.8  # a setting's name this like a column's was meant for it
+MANY_IDS = 10  # values shaped like MRN-12345; fewer are the codes of products or plans
 # Nobody's values, even in a private column.
 ANSWERS = ("y", "n", "yes", "no", "true", "false", "0", "1")
 
 _TRAITS = """
 SELECT *, CASE WHEN :identifying THEN 1 ELSE 0 END AS identifying,
   CASE WHEN :prose THEN 1 ELSE 0 END AS prose,
+  CASE WHEN :id_number THEN 1 ELSE 0 END AS id_number,
   CASE WHEN :given THEN 1 ELSE 0 END AS given_name,
   CASE WHEN :full_name THEN 1 ELSE 0 END AS full_name,
   CASE WHEN :thing THEN 1 ELSE 0 END AS thing
@@ -34,6 +36,7 @@ _VERDICT = (
     SELECT *, COUNT(*) OVER (PARTITION BY c) AS all_values,
       SUM(1 - identifying) OVER (PARTITION BY c) AS plain_values,
       SUM(prose) OVER (PARTITION BY c) AS sentences,
+      SUM(id_number) OVER (PARTITION BY c) AS id_numbers,
       SUM(given_name * (1 - thing)) OVER (PARTITION BY c) AS given_names,
       SUM(full_name) OVER (PARTITION BY c) AS full_names,
       SUM(full_name * thing) OVER (PARTITION BY c) AS things
@@ -43,6 +46,7 @@ _VERDICT = (
       WHEN :is_private OR 2 * plain_values < all_values THEN 1
       WHEN :is_category THEN 0
       WHEN 2 * sentences >= all_values OR 3 * given_names > plain_values
+        OR id_numbers >= :many_ids OR id_numbers > 0 AND :is_amount
         OR full_names >= GREATEST(2, 0.6 * plain_values) AND 3 * things <= full_names
       THEN 1 ELSE 0 END AS is_private
     """,
@@ -122,6 +126,9 @@ def screened(
         _WITHHELD,
         identifying=dialect.matches(lower, personal.IDENTIFYING),
         prose=dialect.matches(v, personal.PROSE),
+        id_number=dialect.matches(lower, personal.ID_NUMBER),
+        many_ids=MANY_IDS,
+        is_amount=numbered(roles.suggests(c.name, roles.MEASURE) for c in columns),
         given=among(personal.GIVEN_NAMES, personal.BESIDE_GIVEN_NAME),
         full_name=dialect.matches(v, personal.FULL_NAME),
         thing=sql.any_of(

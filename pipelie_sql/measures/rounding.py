@@ -11,6 +11,13 @@ LONG_NUMBER = 1e8  # from here on it may be a phone or a card, however often it 
 SIZE_PARTS = 100  # a step is at most this fraction of a value, which keeps three digits
 PRIVATE_PARTS = 10  # two digits
 SPREAD_PARTS = 20  # and at most this fraction of the column's spread, which keeps its shape
+SMALL_WHOLE = 2100  # counts, ages and years, which many people share
+# Caps and fill values of more than three digits, such as 4999, 49.99, 7777 and 4095.
+CHOSEN = sorted(
+    {float(f"{first}{nines}") for first in "1249" for nines in ("9.99", "99.99", 999, 9999, 99999)}
+    | {float(digit * length) for digit in "12345678" for length in (4, 5, 6)}
+    | {2.0**bits - less for bits in range(12, 25, 2) for less in (0, 1)}
+)
 SLACK = 1e-9  # 12.3 / 0.1 is not quite 123
 
 
@@ -21,6 +28,10 @@ def power_under(limit: Expr) -> Expr:
 
 def is_amount(value: Expr) -> Expr:
     return sql.expression("ABS(:x) BETWEEN :low AND :high", x=value, low=SMALLEST, high=LARGEST)
+
+
+def is_multiple(value: Expr, step: sql.Operand) -> Expr:
+    return sql.expression("ABS(:x / :step - FLOOR(:x / :step + 0.5)) < 1e-5", x=value, step=step)
 
 
 def rounded(value: Expr, step: Expr, up: bool) -> Expr:

@@ -25,7 +25,8 @@ _PEOPLE = vocabulary(
     "teacher doctor physician nurse driver passenger guest tenant owner author assignee reporter "
     "reviewer approver requester manager supervisor contact applicant candidate recipient sender "
     "buyer payer payee beneficiary holder cardholder subscriber donor voter resident spouse "
-    "mother father guardian kin salesperson rep kunde cliente paciente usuario"
+    "mother father guardian kin salesperson rep kunde cliente paciente usuario insured claimant "
+    "policyholder borrower attendee"
 )
 _OF_A_PERSON = _PEOPLE | vocabulary(
     "first last middle given family full maiden nick sur legal display screen real preferred f l"
@@ -36,11 +37,26 @@ _NUMBERED = _PEOPLE | vocabulary(
     "card cc account acct bank national tax social security insurance licence license medical "
     "nhs identity personal session device cell"
 )
-_KEYS = vocabulary("api access secret private ssh license licence encryption signing auth session")
+_OF_FLAGS_AND_COUNTS = vocabulary("is has num n")
 _COORDINATES = vocabulary("lat latitude lon lng long longitude location coordinates gps")
 SECRETS = vocabulary(
     "password passwd pwd passphrase passcode passwort kennwort contrasena senha wachtwoord "
-    "motdepasse secret token apikey credential jwt otp pin cvv cvc salt cookie"
+    "motdepasse secret token apikey credential jwt otp pin cvv cvc salt cookie pass pw pswd psw psk "
+    "passkey cred auth authorization authorisation bearer mfa totp mnemonic dsn"
+)
+# Secrets of two words, or run together with another word.
+_SECRET_PHRASE = re.compile(
+    "passw(or)?d|pwd|(db|user|smtp|admin|root)(pass|pw)( |$)|(access|auth|refresh)token"
+    "|(api|access|secret|private|ssh|licen[cs]e|encryption|signing|session|master) ?key"
+    "|clientsecret|(security|challenge) ?answer|conn(ection)? ?(str|ur[il])|webhook"
+    "|(recovery|backup|reset|verification|access|security|seed) ?(code|phrase|key)"
+)
+# Last in a name, these say that it is about a secret and holds none: token_type.
+_ABOUT = vocabulary(
+    "status state type kind category class method mode reason result provider scheme format "
+    "version flag verified valid enabled required count length size strength score rate ratio pct "
+    "amount total price limit age days year month at on date time timestamp ts changed expires "
+    "expiry expired fail failed attempts"
 )
 _PRIVATE = SECRETS | vocabulary(
     "surname forename fullname nickname username login initials signature vorname nachname prenom "
@@ -57,15 +73,17 @@ _TRAILING = _NUMBERS | vocabulary(
 )
 # Found anywhere in a name whose words are run together.
 _GLUED = re.compile(
-    "passw(or)?d|apikey|(access|auth|refresh)token|secretkey|clientsecret|e?mailaddr|email$"
-    "|(tele|cell|home|work|mobile)phone|phone(n[or]|num)|telefonn|address$|ipaddr|motdepasse"
-    "|dateofbirth|birthdate|creditcard$|socialsecurity|nextofkin"
+    "(tele|cell|home|work|mobile)phone|phone(n[or]|num)|telefonn|address$|ipaddr|motdepasse"
+    "|e?mailaddr|email$|dateofbirth|birthdate|creditcard$|socialsecurity|nextofkin"
 )
 
 # Patterns for text in lower case. Such a value is kept in, whatever its column.
 IDENTIFYING = "|".join(
     (
-        "[^ @]@[^ @]+[.][a-z]|://[^ /]+:[^ /]+@",  # an e-mail address, a password in a URL
+        "[^ @]@[^ @]+[.][a-z]|://[^ /]+@|://[^ /]*:[^ ]+@",  # an e-mail address, a login in a URL
+        '(pass(wor)?d?|pwd?|secret|token|key|sig|signature|auth|credentials?)( ?=|" ?:)',
+        "(password|secret|token|authorization) ?:|bearer [^ ]{6}|^basic [^ ]+=$|-----begin ",
+        "^[^0-9a-z]*[0-9]+,?[0-9]{3}[.][0-9]{1,2}( ?[^0-9 .]{1,3})?$",  # an amount, as text
         "[+][0-9][0-9 ().-]{7}|[0-9]{9}|[0-9]{3}[) .-]+[0-9]{2,4}[ .-][0-9]{3}",  # phone, SSN, card
         "^[(]?0[0-9]{1,4}[)]?[ /-][0-9]{3}[0-9 -]{3}|^[0-9]{3}-[0-9]{4}$|^([0-9]{2}[ .]){3}[0-9]",
         "^[a-z]{2}[0-9]{2} ?[a-z0-9]{4} ?[0-9]{4} ?[0-9]{3}|^[a-z]{2}[0-9]{6}[a-d]$",  # IBAN, NINO
@@ -82,9 +100,11 @@ IDENTIFYING = "|".join(
     )
 )
 _CAPITAL, _SMALL = "[^ -@[-~]", "[^ -`{-~]"  # each with every letter beyond ASCII
-_WORD = f"({_CAPITAL}['.]?|Ma?c)?{_CAPITAL}{_SMALL}+(-{_CAPITAL}{_SMALL}+)?"
+_PART = f"{_CAPITAL}({_SMALL}+|{_CAPITAL}+)"  # Nowak or NOWAK
+_WORD = f"({_CAPITAL}['.]?|Ma?c)?{_PART}(-{_PART})?"
 _BETWEEN = f"({_WORD}[.]?|{_CAPITAL}[.]?|van|von|der|den|de|da|di|del|la|bin|al)"
 FULL_NAME = f"^({_WORD}[.,]?|{_CAPITAL}[.]) ({_BETWEEN} )*({_WORD}|{_CAPITAL}[.])$"
+ID_NUMBER = "^([a-z]{1,5}[ _/#-]?([0-9]{1,4}[/-])?|[0-9])[0-9]{4,}-?[a-z0-9]{0,2}$"  # lower case
 PROSE = "^([^ ]+ ){8}|^([^ ]+ ){4,}[^ ]+[.!?]$"
 # Removing this from a person's name, in lower case, leaves the given name.
 BESIDE_GIVEN_NAME = "^ *(dr|mr|mrs|ms|prof)[.]? |^[^,]*, *|[ ._0-9-].*"
@@ -143,18 +163,23 @@ def _words(name: str) -> tuple[str, ...]:
 
 def names_category(name: str) -> bool:
     """Whether the column's name promises labels of things: status, city, product_name."""
-    parts = [word for word in _words(name) if word not in _NAMES]
+    parts = [word for word in _words(name) if word not in _NAMES and word != "code"]
     return bool(parts) and (parts[-1] in _SORTS | _THINGS or parts[0] in ("is", "has"))
 
 
 def names_secret(name: str) -> bool:
-    return not SECRETS.isdisjoint(_words(name))
+    """Whether a secret is named anywhere in the name, and the column is not just about it."""
+    parts = _words(name)
+    is_named = not SECRETS.isdisjoint(parts) or _SECRET_PHRASE.search(" ".join(parts))
+    return bool(is_named) and parts[-1] not in _ABOUT and parts[0] not in _OF_FLAGS_AND_COUNTS
 
 
 def names_personal(name: str, table: str = "") -> bool:
     """Whether the column's name promises what a person is known by, or a secret."""
     parts = _words(name)
-    if not parts or parts[-1] in _SORTS or parts[0] in ("is", "has", "num", "n"):
+    if names_secret(name):
+        return True
+    if not parts or parts[-1] in _SORTS or parts[0] in _OF_FLAGS_AND_COUNTS:
         return False
     last, others = parts[-1], set(parts[:-1])
     if last in _NAMES:
@@ -163,7 +188,7 @@ def names_personal(name: str, table: str = "") -> bool:
         return parts[-2] in _OF_A_PERSON | _PRIVATE
     if last in _COORDINATES:
         return bool(others & (_PEOPLE | {"home", "residence"}))
-    if (last in _NUMBERS and others & _NUMBERED) or (last == "key" and others & _KEYS):
+    if last in _NUMBERS and others & _NUMBERED:
         return True
     head = next((word for word in reversed(parts) if word not in _TRAILING), last)
     is_birth = not {"birth", "born"}.isdisjoint(parts) and last in ("date", "birth", "born", "on")
