@@ -185,7 +185,8 @@ def _no_spread(subject: Subject, column: Column) -> Asking[Finding | None]:
         return None
     if privacy.is_private(column, subject.scope):  # its values are too coarse to tell
         return None
-    if ends.low == ends.high and not (is_score and round(usual, 3) != usual):
+    is_cut = usual != round(usual, 3) or numbers.is_rounded(usual)
+    if ends.low == ends.high and not (is_score and is_cut):
         return None
     if ends.high - ends.low >= abs(usual) * (NO_SCORE_RANGE if is_score else NO_RANGE):
         return None

@@ -9,7 +9,7 @@ from pipelie_sql.core.phrasing import counted, listed, number, percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import privacy, rounding
 from pipelie_sql.measures.base import SHARED_BY_ROWS, Scope
-from pipelie_sql.measures.numbers import Numbers, NumberSurvey
+from pipelie_sql.measures.numbers import FEWEST_SPREAD, Numbers, NumberSurvey
 from pipelie_sql.measures.profile import ColumnProfile, profile_column
 from pipelie_sql.measures.text import Text, TextSurvey, without_names
 from pipelie_sql.series.comparison import (
@@ -270,6 +270,9 @@ def _blur(value: float, profile: ColumnProfile, is_private: bool) -> float:
     """How far rounding can have moved a value near this one, then or today."""
     if is_private:
         return rounding.step_of(value, parts=rounding.PRIVATE_PARTS)
+    is_cents = round(value, 2) == value and (value % 1 or abs(value) > rounding.SMALL_WHOLE)
+    if is_cents and (profile.distinct or FEWEST_SPREAD) < FEWEST_SPREAD:
+        return rounding.step_of(value)
     low, middle, high = (profile.quantiles.get(share, value) for share in (0.25, 0.5, 0.75))
     return rounding.step_of(value, SPREAD_SLACK * max(high - low, abs(value - middle)))
 

@@ -9,7 +9,7 @@ from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import day, listed, number
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates, privacy
-from pipelie_sql.measures.faults import equals_any
+from pipelie_sql.measures.faults import holds_sentinel
 from pipelie_sql.measures.nested import NOT_FINITE, element, glance, may_hold_numbers
 from pipelie_sql.measures.numbers import Extent, Numbers, NumberSurvey, extremes, span
 from pipelie_sql.measures.rounding import roughly
@@ -150,14 +150,14 @@ def infinite_times(subject: Subject, column: Column) -> Steps:
 @check.each(*NUMBERS)
 def out_of_bounds(subject: Subject, column: Column) -> Steps:
     sentinels, ends = (yield from sentinel_numbers(column)), (yield from span(column))
-    numbers = (yield from NumberSurvey(column)).without(sentinels)
+    numbers = (survey := (yield from NumberSurvey(column))).without(sentinels)
     if not ends or numbers.filled < FEWEST_ROWS or subject.is_identifier(column):
         return
     seen = Extent(numbers.points[0].value, numbers.points[-1].value)
     low, high = (near if end in sentinels else end for end, near in zip(ends, seen, strict=True))
 
     def real(template: str, **bounds: float) -> Expr:
-        is_sentinel = sql.negated(equals_any(column, sentinels)) if sentinels else None
+        is_sentinel = sql.negated(holds_sentinel(column, sentinels, survey)) if sentinels else None
         is_finite = column.dialect.is_finite(column.number) if column.kind is Kind.FLOAT else None
         return sql.all_of(
             sql.expression(template, x=column.number, **bounds), is_sentinel, is_finite
@@ -262,7 +262,10 @@ def order(subject: Subject) -> Steps:
         for column in (first, second):
             is_time = column.kind in TIMES
             if absent := (yield from (sentinel_days if is_time else sentinel_numbers)(column)):
-                is_absent = (on_days if is_time else equals_any)(column, absent)
+                survey = yield from NumberSurvey(column)
+                is_absent = (
+                    on_days(column, absent) if is_time else holds_sentinel(column, absent, survey)
+                )
                 at_fault, rows = sql.all_of(at_fault, sql.negated(is_absent)), None
         relation = "before" if first.kind in TIMES else "under"
         message = f"{second.name} is {relation} {first.name}."

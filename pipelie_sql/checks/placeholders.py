@@ -8,9 +8,10 @@ from pipelie_sql.core.phrasing import EPOCH, day, listed, number, tidy
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking
-from pipelie_sql.measures.faults import equals_any
+from pipelie_sql.measures.faults import holds_sentinel
 from pipelie_sql.measures.nested import GLANCED_ROWS, element, glance, is_nested, may_hold_numbers
 from pipelie_sql.measures.numbers import NumberSurvey
+from pipelie_sql.measures.rounding import SMALL_WHOLE
 from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
@@ -86,13 +87,16 @@ def numbers(subject: Subject, column: Column) -> Steps:
     if doubtful != found and (yield from _writes_zero_for_missing(subject)):
         found = doubtful
     if found:
-        real = (yield from NumberSurvey(column)).without(found).points
+        survey = yield from NumberSurvey(column)
+        real = survey.without(found).points
         written = [patterns.SINGLE_MARKERS.get(value, value) for value in found]
         message = f"{listed(map(number, written))} {_stand(found)} for a missing value."
+        if any(survey.is_rounded(value) and value < -SMALL_WHOLE for value in found):
+            message = f"About {message}"
         if not subject.is_identifier(column) and not real[0].value < found[0] < real[-1].value:
             low, high = number(real[0].value), number(real[-1].value)
             message += f" Real values run from about {low} to {high}."
-        at_fault = equals_any(column, found)
+        at_fault = holds_sentinel(column, found, survey)
         yield SENTINEL_NUMBER.found(column, message, at_fault, values=list(map(tidy, written)))
 
 

@@ -10,6 +10,7 @@ from pipelie_sql_dialects.types import NUMBERS, Column, Kind, Table
 
 from .aggregates import RowsByValue, rows_where
 from .base import Asking, Measure, Query, nested
+from .numbers import Numbers
 from .text import Text
 
 REPEATS = 10  # rows per value, from which grouping first is cheaper than matching each row
@@ -41,6 +42,15 @@ def equals_any(column: Column, values: Iterable[float]) -> Expr:
         if is_plain
         else sql.one_of(column.number, values)
     )
+
+
+def holds_sentinel(column: Column, values: Sequence[float], numbers: Numbers) -> Expr:
+    """`equals_any`, but a negative stand-in that left the warehouse rounded is a range."""
+    is_signed = numbers.without(values).negative
+    rounded = [v for v in values if v < 0 and numbers.is_rounded(v) and not is_signed]
+    near = ":x BETWEEN :v AND 0.9 * :v"  # rounding keeps at least two digits
+    ranges = (sql.expression(near, x=column.number, v=v) for v in rounded)
+    return sql.any_of(equals_any(column, values), *ranges)
 
 
 def identity(columns: Sequence[Column]) -> list[Expr]:

@@ -169,6 +169,9 @@ class Numbers:
         """A cut between this point and the next, which their rounding does not blur."""
         return value / 2 + next((p.value for p in self.points if p.value > value), value) / 2
 
+    def is_rounded(self, value: float) -> bool:
+        return any(point.value == value and not point.is_exact for point in self.points)
+
     def without(self, values: Collection[float]) -> "Numbers":
         """The same column had these values been NULL."""
         gone = [point for point in self.points if point.value in values]
@@ -253,6 +256,11 @@ def is_code(column: Column) -> bool:
     return roles.is_identifier(column.name) or roles.suggests(column.name, roles.SOURCE)
 
 
+def _is_label(column: Column) -> bool:
+    """Stricter than `is_code`: vendor and vendor_id, but not vendor_fee."""
+    return _is_identifier(column) or not roles.SOURCE.isdisjoint(roles.words(column.name)[-1:])
+
+
 def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]:
     """The holes of `_POINTS` that say how coarse each value is."""
     x, step = exp.column("x"), exp.column("step")
@@ -273,7 +281,7 @@ def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]
         "is_private": where(lambda column: privacy.is_private(column, scope)),
         "is_identifier": where(_is_identifier),
         "is_code": where(is_code),
-        "is_label": where(lambda c: _is_identifier(c) or roles.SOURCE >= set(roles.words(c.name))),
+        "is_label": where(_is_label),
         "is_small": sql.expression("x = FLOOR(x) AND ABS(x) <= :n", n=rounding.SMALL_WHOLE),
         "is_round": sql.any_of(
             rounding.is_multiple(x, power(by_size)),

@@ -128,7 +128,7 @@ def screened(
         prose=dialect.matches(v, personal.PROSE),
         id_number=dialect.matches(lower, personal.ID_NUMBER),
         many_ids=MANY_IDS,
-        is_amount=numbered(roles.suggests(c.name, roles.MEASURE) for c in columns),
+        is_amount=numbered(roles.suggests(c.name, personal.AMOUNTS) for c in columns),
         given=among(personal.GIVEN_NAMES, personal.BESIDE_GIVEN_NAME),
         full_name=dialect.matches(v, personal.FULL_NAME),
         thing=sql.any_of(

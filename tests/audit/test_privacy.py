@@ -28,6 +28,12 @@ BY_SHAPE = [
     [hashlib.sha1(bytes([n])).hexdigest() for n in range(5)],
     [f"203.0.113.{n}1" for n in range(5)],
     [f"{n}7 Larkspur Road" for n in range(1, 6)],
+    [name.upper() for name in PEOPLE],
+    [f"Host=a;Pwd=plum{n}" for n in range(5)],
+    [f"https://app.example/in?a=1&access_token=fig{n}" for n in range(5)],
+    [f"amqp://robot{n}@queue/jobs" for n in range(5)],
+    [f"Bearer damson{n}" for n in range(5)],
+    [f"5{n},318.42" for n in range(5)],
     [4111_1111_2222_3331 + 1010 * n for n in range(5)],
 ]
 BY_NAME = {
@@ -177,6 +183,9 @@ def test_true_categories_keep_their_labels(duckdb):
         "c1": ["New York", "Los Angeles", "San Diego", "Chicago"],
         "c2": ["Credit Card", "Bank Transfer", "Gift Voucher"],
         "c3": ["10000-19999", "100000-199999", "1.2.10"],
+        "c4": ["IN TRANSIT", "ON HOLD", "PAYMENT FAILED"],
+        "c5": ["PLN-10021", "PLN-10022", "PLN-20450"],
+        "product_code": [f"AB{31000 + n}" for n in range(12)],
         "email_status": ["bounced", "opened"],
         "phone": ["yes", "no"],
     }
@@ -209,6 +218,33 @@ def test_the_quantiles_of_a_small_table_are_not_its_rows(duckdb, no_values):
     assert alarms(duckdb.audit(name)) == {}
 
 
+@pytest.mark.parametrize("shape", ["PT/{}", "K{}X", "{}"])
+def test_many_id_numbers_are_no_category(duckdb, returned, shape):
+    duckdb.audit({"c1": drawn([shape.format(604117 + n) for n in range(30)], ROWS)})
+    assert "604120" not in "".join(returned)
+
+
+@pytest.mark.parametrize(
+    "pay", [[73418.27], [73418.27, 73421.64], [58213, 73418, 91377], [73418.27] * 9 + [58213.4]]
+)
+def test_an_amount_is_rounded_however_often_it_repeats(warehouse, returned, pay):
+    columns = {"pay": pay * 24, "partner_fee": pay * 24, "wage": [str(p) for p in pay] * 24}
+    name = warehouse.table(columns)
+    report = warehouse.audit(name, snapshot=True)
+    said = "".join([*returned, json.dumps(report.to_dict()), *stored()]).replace(",", "")
+    assert [amount for amount in pay if str(amount) in said] == []
+    assert alarms(report).get("degenerate/constant:pay") == (24 if len(pay) == 1 else None)
+    assert alarms(warehouse.audit(name)) == alarms(report)
+
+
+@pytest.mark.parametrize("odd", [-43217, -999.25, 9999.9, 7777])
+def test_a_stand_in_is_found_whether_or_not_it_is_rounded(warehouse, returned, odd):
+    levels = planted(drawn(lambda r: round(r.uniform(10, 90), 2)), float(odd))
+    report = warehouse.audit({"id": range(400), "level": levels})
+    assert alarms(report) == {"placeholders/sentinel_number:level": 20}
+    assert (str(odd) in "".join(returned)) == (odd != -43217)
+
+
 def test_a_marker_that_the_sample_missed_is_still_exact(duckdb):
     amounts = [-9999.99, *drawn(lambda r: r.uniform(10, 90), 19_999)]
     report = duckdb.audit({"level": amounts}, sample=200)
@@ -231,11 +267,13 @@ def test_names_of_columns():
     private = (
         "name firstName LASTNAME cust_name customer e_mail EmailAddress phone_number mobileNo ssn "
         "billing_address_line1 dob date_of_birth birthDate client_ip home_lat password_hash apiKey "
-        "access_token notes created_by card_number user_id Straße prénom teléfono Geburtsdatum"
+        "access_token notes created_by card_number user_id Straße prénom teléfono Geburtsdatum "
+        "ftp_pass rootpw pw_legacy secret_eu api_key_live backup_codes totp_seed connectionString"
     )
     public = (
         "product_name country_name status city file_name customer_type email_status has_phone "
-        "token_count card_brand store_id order_id latitude date_key birth_year cost_per_user"
+        "token_count card_brand store_id order_id latitude date_key birth_year cost_per_user "
+        "pw_expires_on secret_kind pass_ratio auth_method mfa_enabled random_seed compass"
     )
     assert [name for name in private.split() if not personal.names_personal(name, "t")] == []
     assert [name for name in public.split() if personal.names_personal(name, "t")] == []

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .roles import vocabulary, words
+from .roles import MEASURE, vocabulary, words
 
 # Last in a name, these say that it holds a sort or a measure of something: email_status.
 _SORTS = vocabulary(
@@ -38,11 +38,12 @@ _NUMBERED = _PEOPLE | vocabulary(
     "nhs identity personal session device cell"
 )
 _OF_FLAGS_AND_COUNTS = vocabulary("is has num n")
+AMOUNTS = MEASURE | vocabulary("pay wage wages bonus fee debt loan")
 _COORDINATES = vocabulary("lat latitude lon lng long longitude location coordinates gps")
 SECRETS = vocabulary(
     "password passwd pwd passphrase passcode passwort kennwort contrasena senha wachtwoord "
-    "motdepasse secret token apikey credential jwt otp pin cvv cvc salt cookie pass pw pswd psw psk "
-    "passkey cred auth authorization authorisation bearer mfa totp mnemonic dsn"
+    "motdepasse secret token apikey credential jwt otp pin cvv cvc salt cookie pass pw pswd psw "
+    "psk passkey cred auth authorization authorisation bearer mfa totp mnemonic dsn"
 )
 # Secrets of two words, or run together with another word.
 _SECRET_PHRASE = re.compile(
