@@ -1,6 +1,7 @@
 """Rows and keys that occur twice. Always counted over all rows, never from a sample."""
 
 from collections.abc import Sequence
+from math import inf
 
 from pipelie_sql.core.findings import NotChecked, Note, Severity, is_ignored
 from pipelie_sql.core.knowledge import roles
@@ -10,6 +11,7 @@ from pipelie_sql.core.translated import translated
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking, Query, nested
 from pipelie_sql.measures.faults import is_copy, may_repeat, repeat_signs, surplus
+from pipelie_sql.measures.profile import profile_column
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import suggestion
 from pipelie_sql_dialects.types import TIMES, Column, Kind
@@ -26,6 +28,7 @@ MOST_RELOADED = 0.8  # of the rows; a table with more copies repeats by nature
 NO_CHANCE, LOW_CHANCE, HIGH_CHANCE = 0.005, 0.02, 0.2
 MOST_SORTED_UNSUSPECTED = 2_000_000  # rows; one sort of more is worth a screen first
 MOST_LOADS = 4  # content that recurs more often than this recurs by nature
+FEW_KINDS = 10  # possible contents for each row; with so few, a counter or a grid comes round again
 
 EXACT = check.variant(
     "exact",
@@ -41,7 +44,7 @@ RELOADED = check.variant(
     "reloaded",
     Severity.WARNING,
     meaning="A block of rows repeats earlier rows in all but their ids and load stamps: a load "
-    "ran twice. Critical above 1% of rows.",
+    "ran twice. Critical above 1% of rows, unless the columns allow only a few different rows.",
     method=f"In id order, runs of {BLOCK} rows that nearly all copy an earlier row, in a table "
     "whose other rows seldom do.",
     fix="Delete the later copies, and make the load idempotent: merge on the source's own key.",
@@ -189,6 +192,8 @@ def reloads(subject: Subject) -> Steps:
     severity = _reload_severity(subject, int(copied or 0), int(in_blocks or 0))
     if severity is None:
         return
+    if (yield from _possible_contents(subject, content)) <= FEW_KINDS * subject.rows:
+        severity = Severity.WARNING
     inside = sql.expression(
         ":x BETWEEN :first AND :last", x=order[0].number, first=float(first), last=float(last)
     )
@@ -210,6 +215,18 @@ def _reload_severity(subject: Subject, copied: int, in_blocks: int) -> Severity 
     if not stands_out or not DENSE * BLOCK <= in_blocks <= MOST_RELOADED * subject.rows:
         return None
     return _by_share(in_blocks, subject) if chance <= LOW_CHANCE else Severity.WARNING
+
+
+def _possible_contents(subject: Subject, content: Sequence[Column]) -> Asking[float]:
+    """How many different rows small integers and a few labels allow. Others allow any number."""
+    kinds = 1.0
+    for column in content:
+        profile = yield from profile_column(column, subject.scope)
+        if column.kind is Kind.INTEGER and profile.ends and not subject.is_identifier(column):
+            kinds *= profile.ends[1] - profile.ends[0] + 1
+        elif profile.nulls < 1:
+            kinds *= profile.distinct if profile.distinct and profile.distinct <= BLOCK else inf
+    return kinds
 
 
 def _is_stamp(column: Column) -> bool:

@@ -31,7 +31,8 @@ RARE = 0.01  # of the rows; what more of them do is normal for the table
 RARE_IN_LOADS = 0.05  # the same for a load stamp, which has no other reason to run backwards
 JITTER = 300  # seconds by which concurrent writers may disagree
 ORDERED_ROWS = 200_000  # which keeps the sort quick
-EVENT_FEED_DAYS = 365  # after which a table of events that ended is taken for an archive
+EVENT_FEED_DAYS = 730  # after which a table of events that ended is taken for an archive
+STEADY_DAYS = 60  # that show a feed where the column's name does not; an extract is often shorter
 FIRST_LOADS = 1971  # an earlier year is a placeholder
 
 _IF_TRUSTED = " Critical on a declared time column or a load stamp."
@@ -123,6 +124,9 @@ def _dead_feed(subject: Subject) -> Steps:
         counts = clock.dated((yield from aggregates.rows(clock.by_day)))
     verdict = judge_counts(counts, options)
     is_steady = verdict.stale and verdict.stale.last_seen == newest
+    if role_of(timeline.column) > Role.CREATED:  # the counts alone must show a feed
+        is_fading = any(i.until is None or i.until >= newest for i in verdict.incidents)
+        is_steady = is_steady and len(counts) >= STEADY_DAYS and not (verdict.unjudged or is_fading)
     if is_steady and (finding := stale_finding(verdict, timeline.column.name, is_trusted=False)):
         finding.fix += ' If the table is an archive, --accept this, or set time_column = "none".'
         subject.exhibits.charts[finding.fingerprint] = volume_chart(verdict)
@@ -135,7 +139,7 @@ def _may_be_feed(timeline: Timeline) -> bool:
     if newest is None or newest.year < FIRST_LOADS:
         return False
     is_recent = (timeline.today - newest).days <= EVENT_FEED_DAYS
-    return role is Role.LOADED or (role is Role.CREATED and is_recent and (newest + DAY).day > 1)
+    return role is Role.LOADED or (is_recent and (newest + DAY).day > 1)
 
 
 def _future(subject: Subject, clock: Clock) -> datetime:

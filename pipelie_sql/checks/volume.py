@@ -10,11 +10,14 @@ from pipelie_sql.core.phrasing import percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.breakdown import BreakdownSurvey
+from pipelie_sql.measures.numbers import NumberSurvey
 from pipelie_sql.series import Incident, Verdict
 from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql.series.statistics import proportions_z
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import StatementError, Stopped
+from pipelie_sql_dialects.types import TIMES
 
 from .base import Check, Steps, Subject
 from .shared.arrivals import count_column, period, read_arrivals, set_period, volume_chart
@@ -31,6 +34,9 @@ check = Check(
 BACKLOG_DELAY = 3 * DAY  # after a loss, which allows for a weekend
 BACKLOG_SIZE = 1.5  # times the loss, which is only an estimate
 SEGMENT_Z = 5  # standard errors; many labels are tried, so one moves less by chance
+OLD_LOSS = 0.4  # of the older days' rate; seasons and slow decline seldom take as much
+FIRST_LOAD = 7 * DAY  # a table's first days, which may hold a backfill
+FEWEST_OLDER = 28  # days that give a rate
 
 _CRITICAL = " Critical where it is a quarter of the expected rows and still goes on."
 GAP = check.variant(
@@ -47,7 +53,8 @@ DROP = check.variant(
     Severity.WARNING,
     meaning="Fewer rows arrived than season and trend lead one to expect, on one day or ever "
     "since one." + _CRITICAL,
-    method="An EWMA forecasts each day's count, and a CUSUM of its errors finds lasting steps.",
+    method="An EWMA forecasts each day's count, and a CUSUM of its errors finds lasting steps. "
+    "A warning if the last 180 days have 40% fewer rows a day than the days before them.",
     fix="Look for a source that stopped, a new filter or a join that drops rows, then backfill.",
     traits=Trait.LOSES_ROWS,
 )
@@ -183,9 +190,33 @@ def counts_over_time(subject: Subject) -> Steps:
             finding.message += f" All or nearly all are rows where {name} is {label!r}."
         if incident.variant == "spike":
             finding.at_fault = timeline.clock.during(incident.since, incident.until)
+    if not any(finding.is_a(DROP) for finding in findings):
+        findings += yield from _old_loss(subject, timeline)
     for finding in findings:
         exhibits.charts[finding.fingerprint] = exhibits.series
         yield finding
+
+
+def _old_loss(subject: Subject, timeline: Timeline) -> Asking[list[Finding]]:
+    """A warning if the look-back has far fewer rows a day than the days before it had."""
+    column, older = timeline.column, timeline.unjudged
+    if not older or column.kind not in TIMES or count_column(subject):
+        return []
+    times, start = (yield from NumberSurvey(column)), min(timeline.days)
+    backfill_ends = times.points[0].value + FIRST_LOAD.total_seconds()
+    first = [point for point in times.points if point.value <= backfill_ends][-1]
+    days = (start - timeline.clock.day_of(first.value)).days
+    if days < FEWEST_OLDER:
+        return []
+    before = (older - first.through * (subject.rows - timeline.undated)) / days
+    now = sum(timeline.rows[day] for day in timeline.days) / ((max(timeline.days) - start).days + 1)
+    if now > (1 - OLD_LOSS) * before:
+        return []
+    message = (
+        f"About {now:,.0f} rows a day have arrived since {start}, {percent(1 - now / before)} "
+        f"under the {before:,.0f} a day before that. If this is expected, --accept it."
+    )
+    return [DROP.found(column, message, rows_a_day=round(now), rows_a_day_before=round(before))]
 
 
 def describe_time_column(subject: Subject) -> Steps:
@@ -220,6 +251,10 @@ def describe_time_column(subject: Subject) -> Steps:
         remark = " Rows after --as-of are left out of the time checks."
     elif timeline.newest and not timeline.holds_history:
         remark = " It moves when a row changes, so only freshness is judged."
+    elif timeline.unjudged:
+        remark = (
+            f" Only its last {LOOK_BACK} days are judged day by day: an older loss may not show."
+        )
     yield Note(f"Time column: {name} ({how}).{remark}")
 
 

@@ -78,3 +78,10 @@ def test_a_primary_key_does_not_bind_inheriting_tables(postgres):
         "INSERT INTO ancestor VALUES (1, 1), (2, 2); INSERT INTO heir VALUES (1, 3)"
     )
     assert alarms(postgres.audit("ancestor")) == {"duplicate_rows/key_not_unique:id": 1}
+
+
+@pytest.mark.parametrize(("step", "severity"), [(1, "warning"), (1009, "critical")])
+def test_a_counter_that_comes_round_is_no_sure_reload(duckdb, step, severity):
+    ids = range(400)
+    table = {"id": ids, "bay": [n % 75 * step for n in ids], "side": ["LR"[n % 2] for n in ids]}
+    assert finding(duckdb.audit(table), "duplicate_rows/reloaded:*").severity == severity

@@ -194,3 +194,14 @@ def test_two_warehouses_share_no_holds(feed):
             )
         report = pipelie_sql.gate("orders", "batch_id = 2", f"duckdb:///{name}/shop.duckdb")
     assert (report.ok, states()) == (True, ["held"])
+
+
+@pytest.mark.parametrize("line", [lambda n: n % 1000, lambda n: f"L{n % 1000}"])
+def test_ids_that_begin_anew_do_not_make_two_batches_one(duckdb, feed, line):
+    def day(number, **changed):
+        return without(feed.day(number, id=line, **changed), "created_at")
+
+    orders = duckdb.table(feed.days(day(0), day(1), day(2)))
+    stage(duckdb, day(3, phone=""), orders)
+    assert (stage(duckdb, day(4), orders)["verdict"], states()) == ("passed", ["held"])
+    assert (stage(duckdb, day(3), orders)["verdict"], states()) == ("passed", ["repaired"])

@@ -1,5 +1,7 @@
 """A batch whose keys or rows the table already has."""
 
+from datetime import date
+
 import pytest
 
 import pipelie_sql
@@ -85,3 +87,21 @@ def test_keys_that_cannot_all_be_looked_up_are_not_checked(postgres, duckdb, fee
     file = as_file(duckdb, feed.day(3, id=lambda n: 2 * n - 3000))
     report = pipelie_sql.gate(file, against=orders, url=postgres.url)
     assert (report.findings, report.exit_status()) == ([], 2)
+
+
+@pytest.mark.parametrize("label", [lambda n: f"drop-{n}.json", lambda n: 700 + n])
+def test_a_column_with_one_new_value_does_not_disguise_a_reload(duckdb, feed, gate, label):
+    orders = duckdb.table(feed.days(*(feed.day(n, origin=label(n)) for n in range(3))))
+    again, new = (feed.day(n, origin=label(3)) for n in (2, 3))
+    assert repeats(gate(duckdb, again, against=orders)) == {LOADED: ("critical", 60)}
+    assert repeats(gate(duckdb, new, against=orders)) == {}
+
+
+def test_a_snapshot_that_did_not_change_is_not_held(warehouse, feed, gate):
+    def snapshot(day, draw):
+        changed = {"id": lambda n: n % 1000, "created_at": date(2021, 3, 1 + day)}
+        rows = feed.day(draw, batch_id=day, origin=f"drop-{day}", **changed)
+        return {"valued" if name == "created_at" else name: rows[name] for name in rows}
+
+    table = feed.days(*(snapshot(day, min(day, 2)) for day in range(4)))
+    assert repeats(gate(warehouse, table, 3)) == {LOADED: ("warning", 60)}

@@ -66,6 +66,7 @@ def test_an_archive_is_not_stale_unless_declared_or_seen_growing(duckdb, days_la
         ("loaded_at", 900, True, True),
         ("created_at", 200, False, True),
         ("created_at", 200, True, False),
+        ("created_at", 600, False, True),
         ("created_at", 900, False, False),
     ],
 )
@@ -75,6 +76,24 @@ def test_a_dead_feed_is_no_archive(duckdb, column, days_later, ends_a_month, is_
     found = [(f.code, f.severity, "is an archive" in f.fix) for f in report.findings]
     assert found == [("freshness/stale", "warning", True)] * is_feed
     assert "not judged" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("per_day", "days_later", "is_feed"), [(20, 500, True), (20, 900, False), (1, 500, False)]
+)
+def test_a_long_steady_feed_that_died_is_known_by_its_counts(duckdb, per_day, days_later, is_feed):
+    rows = table(feed(days=70, per_day=per_day), loaded_at="weighed")
+    report = audit(duckdb, rows, as_of=TODAY + timedelta(days_later))
+    assert [f.code for f in report.findings] == ["freshness/stale"] * is_feed
+
+
+@pytest.mark.parametrize(("kept", "backfill"), [(2, 0), (1, 0), (1, 3000)])
+def test_a_loss_older_than_the_look_back_is_still_a_warning(duckdb, kept, backfill):
+    rows = [row for row in feed(days=300, per_day=20) if age(row) > 200 or row["id"] % kept == 0]
+    report = audit(duckdb, {"loaded_at": [row["loaded_at"] for row in rows[:1] * backfill + rows]})
+    found = [(f.code, f.severity) for f in report.findings if f.check == "volume"]
+    assert found == [("volume/drop", "warning")] * (kept > 1)
+    assert "last 180 days" in report.notes[0]
 
 
 def test_a_table_loaded_once_or_twice_is_an_archive(duckdb):

@@ -120,6 +120,12 @@ class Timeline:
         end = self.newest or self.today
         return [day for day in self.rows if 0 <= (end - day).days <= LOOK_BACK]
 
+    @property
+    def unjudged(self) -> int:
+        """The rows from before the look-back."""
+        end = self.newest or self.today
+        return self.older + sum(n for day, n in self.rows.items() if (end - day).days > LOOK_BACK)
+
 
 def read_timeline(subject: Subject, wanted: Wanted = lambda clock: []) -> Asking[Timeline | None]:
     """The timeline. `wanted` names what the caller will ask of its clock, to share a round."""

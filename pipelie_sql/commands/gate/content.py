@@ -1,6 +1,7 @@
 """What a batch is known by: a checksum of its rows, a sketch of its keys, and its period."""
 
 from dataclasses import dataclass, field
+from heapq import nlargest
 from math import isfinite
 from typing import Any
 
@@ -11,6 +12,7 @@ from pipelie_sql.core.knowledge import roles
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.aggregates import Aggregate, Grouping
 from pipelie_sql.measures.numbers import Extent
+from pipelie_sql.measures.profile import profile_column
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
@@ -20,6 +22,7 @@ SALT = "9b05688c2b3e6c1f"  # fixed, since tries are compared across runs
 SLOTS = 64  # of the sketch, which then shows a tenth of the keys being shared
 MARKS = 256  # a slot keeps a byte of its lowest hash: too little to tell a key by
 FEWEST_SHARED = 3  # slots, since one in 256 agrees by chance
+SKETCHED = 5  # columns beside the key: those with the most values
 HALF = 0.5  # of its keys or period: a repair keeps more, and the next batch shares less
 
 
@@ -28,15 +31,21 @@ class Content:
     checksum: int | None = None  # load details aside, since a retry writes them anew
     key: list[str] = field(default_factory=list)  # in lower case
     sketch: dict[str, int] = field(default_factory=dict)
+    values: dict[str, dict[str, int]] = field(default_factory=dict)  # sketches of key and column
+    has_new_keys: bool = False  # its ids lie past those of all earlier rows
     # Where the batch lies in a column that rises from batch to batch:
     # {"column", "low", "high", "is_picked": the predicate reads it}
     period: dict[str, Any] | None = None
 
     def shares_keys(self, other: "Content", smaller_over_larger: float) -> bool:
         """Whether about half the keys of the smaller batch are in the larger, by min-hashing."""
-        shared = len(self.sketch.items() & other.sketch.items())
-        due = HALF * smaller_over_larger * len(self.sketch.keys() | other.sketch.keys())
-        return shared >= max(due, min(FEWEST_SHARED, len(self.sketch), len(other.sketch)), 1)
+        return _is_shared(self.sketch, other.sketch, smaller_over_larger)
+
+    def shares_values(self, other: "Content", smaller_over_larger: float, aside: set[str]) -> bool:
+        """Whether most columns, but for those set aside, hold the same values under those keys."""
+        names = self.values.keys() & other.values.keys() - aside
+        same = sum(_is_shared(self.values[n], other.values[n], smaller_over_larger) for n in names)
+        return same > HALF * len(names)
 
     def overlap(self, other: "Content") -> float | None:
         """The share of the shorter period that lies in the other, where both are known."""
@@ -62,11 +71,28 @@ def content_check(order: Column | None, earlier: Extent | None) -> Check:
     @check.once
     def keys(subject: Subject) -> Steps:
         if key := subject.key or ([subject.row_id] if subject.row_id else []):
+            distinct = {}
+            for column in subject.table.columns:
+                if column not in key and not roles.is_load_detail(column.name):
+                    distinct[column] = (
+                        yield from profile_column(column, subject.scope)
+                    ).distinct or 0
+            varied = [
+                c for c in nlargest(SKETCHED, distinct, distinct.__getitem__) if distinct[c] > 1
+            ]
             slot = sql.expression(":h % :slots", h=_hash(key), slots=SLOTS)
-            lowest = sql.expression("MIN(:h) % :marks", h=_hash(key), marks=SLOTS * MARKS)
-            marks = yield from Aggregate(lowest, Grouping((slot,)))
-            sketch = {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
-            return {"key": sorted(column.name.casefold() for column in key), "sketch": sketch}
+            hashes = [_hash(key), *(_hash([*key, column]) for column in varied)]
+            lowest = [sql.expression("MIN(:h) % :marks", h=h, marks=SLOTS * MARKS) for h in hashes]
+            sketch, *others = [
+                {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
+                for marks in (yield [Aggregate(each, Grouping((slot,))) for each in lowest])
+            ]
+            values = {c.name.casefold(): marks for c, marks in zip(varied, others, strict=True)}
+            return {
+                "key": sorted(c.name.casefold() for c in key),
+                "sketch": sketch,
+                "values": values,
+            }
 
     @check.once
     def period(subject: Subject) -> Steps:
@@ -81,8 +107,15 @@ def content_check(order: Column | None, earlier: Extent | None) -> Check:
         if is_picked or (rises and column != subject.row_id):
             name = column.name.casefold()
             return {"period": {"column": name, "low": low, "high": high, "is_picked": is_picked}}
+        return {"has_new_keys": column == subject.row_id and bool(earlier and earlier.high < low)}
 
     return check
+
+
+def _is_shared(ours: dict[str, int], theirs: dict[str, int], smaller_over_larger: float) -> bool:
+    due = HALF * smaller_over_larger * len(ours.keys() | theirs.keys())
+    fewest = max(due, min(FEWEST_SHARED, len(ours), len(theirs)), 1)
+    return len(ours.items() & theirs.items()) >= fewest
 
 
 def _hash(columns: list[Column]) -> Expr:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from sqlglot import exp
 
@@ -19,9 +20,9 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import is_spelt_alike
 from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
-from pipelie_sql_dialects.types import Column
+from pipelie_sql_dialects.types import TIMES, Column
 
-from .earlier import recent_batches
+from .earlier import FEWEST_RECENT, recent_batches
 from .lookup import MOST_KEYS, Known, Lookup
 
 RECENT = 3  # batches that must all repeat rows, since one load that ran twice makes two that do
@@ -82,6 +83,26 @@ class Repeats:
     @cached_property
     def _content(self) -> list[Match]:
         """The columns of both that the source wrote, and that a load leaves as they are."""
+        return [m for m in self._comparable if m not in self._labels or self._is_time(m.left)]
+
+    @cached_property
+    def _labels(self) -> list[Match]:
+        """Columns with one new value throughout the batch: its file, its run or its date."""
+        if self.subject.rows < FEWEST_RECENT or not self._comparable:
+            return []
+        is_one = "CASE WHEN COUNT(:x) = COUNT(*) AND MIN(:x) = MAX(:x) THEN 1 ELSE 0 END"
+        tests = sql.numbered(
+            "_c", (sql.expression(is_one, x=m.left.text) for m in self._comparable)
+        )
+        (record,) = self.lookup.ask(self.lookup.batch, Query(self.subject.table.select(tests)))
+        return [m for m in compress(self._comparable, record) if not self.lookup.known([m]).rows]
+
+    def _is_time(self, column: Column) -> bool:
+        """Whether it may be the date of a snapshot, whose rows need not change."""
+        return self.subject.table.as_typed(column).kind in TIMES or roles.names_time(column.name)
+
+    @cached_property
+    def _comparable(self) -> list[Match]:
         return [
             match
             for match in namesakes(self.subject.table, self.lookup.earlier.table)
@@ -109,7 +130,7 @@ class Repeats:
 
     def _copies(self, keys: Known) -> Finding | None:
         """Rows that are the same in all but their load details."""
-        has_key = any(match in self._content for match in self._key)
+        has_key = bool(self._key) and all(match in self._content for match in self._key)
         if not self._content or (has_key and not keys.rows):
             return None
         copies = self.lookup.known(self._content)
@@ -123,7 +144,9 @@ class Repeats:
         """Rows that are the same under new ids or, less surely, under new times."""
         fresh = {c.name for c in duplicate_rows.fresh_columns(self.subject)} | self.subject.filtered
         unnumbered = [match for match in self._content if match not in self._key]
-        undated = [match for match in unnumbered if match.name not in fresh]
+        undated = [
+            match for match in unnumbered if match.name not in fresh and match not in self._labels
+        ]
         loosest = undated or unnumbered
         if not loosest or loosest == self._content:
             return None
@@ -137,7 +160,8 @@ class Repeats:
                 return self._loaded(copies, unnumbered, is_told)
         if loosest != unnumbered and self._stands_out(alike, loosest):
             is_appended = not self.is_staged and keys.rows >= NEARLY_ALL * alike.rows
-            return self._loaded(alike, loosest, is_told and is_appended)
+            is_sure = is_told and is_appended and self._usual(self._key)[0] <= COMMON
+            return self._loaded(alike, loosest, is_sure)  # a snapshot's keys always repeat
         return None
 
     def _stands_out(self, known: Known, matches: Sequence[Match], has_key: bool = False) -> bool:

@@ -40,12 +40,16 @@ def is_same_batch(earlier: Batch, tried: Batch) -> bool:
             return False
     if old.key and old.key == new.key:
         fewer, more = sorted((earlier.rows, tried.rows))
-        if old.shares_keys(new, fewer / more):
+        is_shared = old.shares_keys(new, fewer / more)
+        # Ids may begin anew in each batch, so they prove nothing alone unless they were new.
+        if is_shared and (
+            overlap or old.has_new_keys or old.shares_values(new, fewer / more, at_fault)
+        ):
             return True
         is_same_span = (
             old.period and old.period == new.period and old.period["low"] < old.period["high"]
         )
-        if at_fault.isdisjoint(old.key) and not (is_same_span and fewer == more):
+        if at_fault.isdisjoint(old.key) and not (is_shared or (is_same_span and fewer == more)):
             return False
     if overlap is not None:
         return overlap >= HALF
