@@ -90,9 +90,10 @@ class Repeats:
         """Columns with one new value throughout the batch: its file, its run or its date."""
         if self.subject.rows < FEWEST_RECENT or not self._comparable:
             return []
-        is_one = "CASE WHEN COUNT(:x) = COUNT(*) AND MIN(:x) = MAX(:x) THEN 1 ELSE 0 END"
+        # A blank has no length, and labels nothing.
+        length = "CASE WHEN COUNT(:x) = COUNT(*) AND MIN(:x) = MAX(:x) THEN LENGTH(MIN(:x)) END"
         tests = sql.numbered(
-            "_c", (sql.expression(is_one, x=m.left.text) for m in self._comparable)
+            "_c", (sql.expression(length, x=m.left.text) for m in self._comparable)
         )
         (record,) = self.lookup.ask(self.lookup.batch, Query(self.subject.table.select(tests)))
         return [m for m in compress(self._comparable, record) if not self.lookup.known([m]).rows]
