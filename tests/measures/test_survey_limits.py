@@ -52,7 +52,7 @@ TEXT = {
     ),
 }
 
-VALUE = 123456.5
+VALUE = 123000.0  # only a round number leaves exactly
 
 
 def around(rows, beside, others=0):
