@@ -9,6 +9,7 @@ from sqlglot import exp
 from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import Query, Scope, nested
 from pipelie_sql.measures.text import Text, TextSurvey, is_present
 from pipelie_sql_dialects import sql
@@ -43,6 +44,7 @@ CONFLICT = check.variant(
         *(f"vocabulary_collisions/{name}" for name in ("punctuation", "abbreviation", "spelling")),
         *("encoding/mojibake", "mixed_types/stray_text", "parse_carnage/mixed_formats"),
     ),
+    traits=Trait.CAN_OUTGROW,
 )
 
 

@@ -2,6 +2,7 @@
 
 from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import patterns, roles
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.text import TextSurvey
 from pipelie_sql_dialects.types import Column, Kind
 
@@ -24,6 +25,7 @@ MARKUP = check.variant(
     meaning="Plain text holds HTML tags or entities, such as &amp;, so equal names differ.",
     method="Patterns of entities and tags, in a column that is not mostly markup or named as such.",
     fix="Unescape the entities and strip the tags when loading.",
+    traits=Trait.CAN_OUTGROW,
 )
 INVISIBLE = check.variant(
     "invisible",

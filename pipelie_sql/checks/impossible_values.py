@@ -57,6 +57,7 @@ OUT_OF_RANGE = check.variant(
     "where 95% of the rows keep to them. Or up to three values ten times the next, in a column "
     "whose tail is otherwise short.",
     fix="Check these rows for a wrong unit, a shifted column or a typing error.",
+    traits=Trait.CAN_OUTGROW,
 )
 NEGATIVE = check.variant(
     "negative",
@@ -65,6 +66,7 @@ NEGATIVE = check.variant(
     method="The name, where under 5% of the rows are negative. Changes, logarithms and "
     "sentinels are left alone.",
     fix="Check for a flipped sign or swapped operands. If they are reversals, mark them as such.",
+    traits=Trait.CAN_OUTGROW,
 )
 FUTURE = check.variant(
     "future",
@@ -83,6 +85,7 @@ ORDER = check.variant(
     method="Pairs of columns whose names imply an order, where at least 80% of the rows keep it. "
     "A date and a time are compared by day.",
     fix="Check for swapped columns, or for times in different zones.",
+    traits=Trait.CAN_OUTGROW,
 )
 
 _AGES = Extent(float("-inf"), 125)
@@ -217,9 +220,9 @@ def _usual_maximum(numbers: Numbers, highest: float) -> float | None:
     top = sorted({highest, *(point.value for point in numbers.points)}, reverse=True)
     typical = max(numbers.quantile(0.5), 0)
     for outlier, usual in pairwise(top[: MOST_OUTLIERS + 1]):
-        beyond = sum(point.rows for point in numbers.points if point.value >= outlier)
+        beyond = max((1 - p.below for p in numbers.points if p.value >= outlier), default=0)
         is_jump = 0 < JUMP * usual <= outlier and usual <= SHORT_TAIL * typical
-        if is_jump and beyond <= OUTLIER_SHARE * numbers.filled:
+        if is_jump and round(beyond, 9) <= OUTLIER_SHARE:
             return usual
     return None
 

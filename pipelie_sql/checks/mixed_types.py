@@ -8,6 +8,7 @@ from sqlglot import exp
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import patterns, shapes
 from pipelie_sql.core.phrasing import listed, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import SHARED_BY_ROWS
 from pipelie_sql.measures.faults import text_rows
 from pipelie_sql.measures.text import Text, TextSurvey, is_present
@@ -35,6 +36,7 @@ STRAY_TEXT = check.variant(
     "Every row is then tested, so one stray value is found.",
     fix="Decide what the text means, move that to its own column, and store a typed value.",
     explained_by=("mixed_types/units",),
+    traits=Trait.CAN_OUTGROW,
 )
 UNITS = check.variant(
     "units",

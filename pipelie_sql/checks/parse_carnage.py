@@ -7,6 +7,7 @@ from dataclasses import replace
 from pipelie_sql.core.findings import Finding, Severity
 from pipelie_sql.core.knowledge import patterns, roles, shapes
 from pipelie_sql.core.phrasing import counted, listed, percent
+from pipelie_sql.core.traits import Trait
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.faults import text_rows
@@ -40,6 +41,7 @@ UNPARSED = check.variant(
     "does not exist.",
     method="The shapes of a column that is named as a date, and the range of its months and days.",
     fix="Find what writes these values, and store a typed column.",
+    traits=Trait.CAN_OUTGROW,
 )
 RAGGED_ROWS = check.variant(
     "ragged_rows",

@@ -34,6 +34,7 @@ TEXT = check.variant(
     method="Values are compared with a list of tokens, without case and padding. None and empty "
     "are real in a short list of choices, and NA among region or country codes.",
     fix="Load these as NULL, for example with NULLIF.",
+    traits=Trait.CAN_OUTGROW,
 )
 SENTINEL_NUMBER = check.variant(
     "sentinel_number",
@@ -45,6 +46,7 @@ SENTINEL_NUMBER = check.variant(
     "less far will do in a size, year or place, or where two other columns use 0 that way. "
     "Inside arrays and JSON, a marker such as -999 that is more common than the numbers near it.",
     fix="Load it as NULL, then recompute what was summed or averaged from this column.",
+    traits=Trait.CAN_OUTGROW,
 )
 SENTINEL_DATE = check.variant(
     "sentinel_date",
@@ -53,6 +55,7 @@ SENTINEL_DATE = check.variant(
     "column of end dates is a convention, and is only noted.",
     method="A conventional day that piles up, or lies years from every real value.",
     fix="Load it as NULL. Until then, keep it out of ages, durations and ranges.",
+    traits=Trait.CAN_OUTGROW,
 )
 
 

@@ -68,6 +68,7 @@ LEADING_ZEROS = check.variant(
     method="Most codes have one width and the rest are a digit or two short. The name, or other "
     "values that kept their zeros, must show that the width is fixed.",
     fix="Load the code as text, and pad the short ones with zeros.",
+    traits=Trait.CAN_OUTGROW,
 )
 CAPPED = check.variant(
     "capped",

@@ -22,6 +22,7 @@ class Trait(Flag):
     BY_CATALOG = auto()  # the table's presence and not its rows, so that emptying hides nothing
 
     # Its course in time.
+    CAN_OUTGROW = auto()  # it is found by being rare, and its rows are as wrong once they are not
     INCIDENT = auto()  # it has a first day, and is accepted only with its days
     STEP = auto()  # a daily figure moved from one level to another
 

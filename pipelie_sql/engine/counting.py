@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import sqlglot
 from sqlglot import exp
 
 from pipelie_sql.checks.base import Outcome, Steps, Subject, Task
@@ -58,3 +59,11 @@ def drill_down(table: Table, at_fault: Expr) -> str:
         where = at_fault if table.where is None else sql.all_of(table.where, at_fault)
         rows = exp.select(*readable).from_(source).where(where)
     return table.dialect.render(rows)
+
+
+def predicate_of(statement: str, table: Table) -> Expr:
+    """The predicate that `drill_down` wrote this statement from."""
+    rows = sqlglot.parse_one(statement, read=table.dialect.name)
+    flags = (alias for alias in rows.find_all(exp.Alias) if alias.alias == "_at_fault")
+    predicate: Expr = next(flags, rows.args["where"]).this
+    return predicate

@@ -1,6 +1,7 @@
 """State belongs to one warehouse, and follows it."""
 
 import shutil
+import sqlite3
 from pathlib import Path
 
 import duckdb
@@ -75,6 +76,16 @@ def test_state_survives_a_moved_checkout_and_a_name_given_later(tmp_path, monkey
         assert report.details["read"]["extent"] != "all"
     with duckdb.connect("prod/shop.duckdb") as connection:
         assert pipelie_sql.audit("orders", connection).ok
+
+
+def test_files_of_one_name_stay_apart_when_each_is_swept_from_its_folder(tmp_path, monkeypatch):
+    load("prod"), load("dev", distinct=2000)
+    for folder in ("prod", "dev"):
+        monkeypatch.chdir(tmp_path / folder)
+        pipelie_sql.sweep(url="duckdb:///shop.duckdb", state=tmp_path / "history.db")
+    with sqlite3.connect(tmp_path / "history.db") as db:
+        keys = db.execute("SELECT DISTINCT warehouse_key FROM pipelie_tables").fetchall()
+    assert sorted(keys) == [("dev/shop.duckdb",), ("prod/shop.duckdb",)]
 
 
 def test_a_name_outlasts_a_new_address():

@@ -80,7 +80,7 @@ def excuse_backlog(finding: Finding, step: Step, timeline: Timeline, pending: fl
 def _is_catching_up(step: Step, rows: Mapping[date, int]) -> bool:
     def against_week_before(first: date, days: int) -> float:
         now, then = (
-            sum(rows.get(first + (n - back) * DAY, 0) for n in range(days)) for back in (0, 7)
+            sum(rows.get(first + (n - back) * DAY, 0) for n in range(days)) for back in (0, WEEK)
         )
         return now / then if then else 1.0
 

@@ -17,6 +17,7 @@ from pipelie_sql_dialects.stamps import Stamp, digest
 
 from .daily_figures import DailyFigures
 from .measuring import Measured, checksum, hexadecimal
+from .outgrown import recount
 from .partitions import ChangedPartitions, MustReadAll, partition_key, summarise
 from .reader import TableReader
 from .reference import Reference
@@ -27,19 +28,19 @@ _version = cache(version)
 
 
 def read(
-    reader: TableReader, known: Summary | None, reference: Reference, in_part: bool = True
+    reader: TableReader, known: Summary | None, reference: Reference, full: bool, in_part: bool
 ) -> TableResult:
     options, settings = reader.options, _settings(reader)
     # A filter may read the clock, and so pick other rows of the same table.
     stamp = None if options.where else reader.stamp(reader.target.name)
-    if known and known.settings == settings and known.holds_at(options):
+    if known and not full and known.settings == settings and known.holds_at(options):
         if stamp and stamp.digest == known.stamp:
             return _unchanged(reader, known, Extent.UNCHANGED)
         if in_part and stamp and stamp.parts and known.partitions.each:
             try:
                 return ChangedPartitions(reader, known, stamp).read()
             except MustReadAll as why:
-                result = _read_all(reader, settings, stamp, reference)
+                result = _read_all(reader, settings, stamp, reference, known)
                 result.report.notes.append(f"Read in full, because {why}.")
                 return result
         if _has_same_rows(reader, known, stamp):
@@ -47,7 +48,7 @@ def read(
                 known, stamp=stamp.digest if stamp else None, partitions=Partitions()
             )
             return _unchanged(reader, known, Extent.CHECKSUM)
-    return _read_all(reader, settings, stamp, reference)
+    return _read_all(reader, settings, stamp, reference, known)
 
 
 def _settings(reader: TableReader) -> str:
@@ -82,7 +83,11 @@ def _unchanged(reader: TableReader, known: Summary, extent: Extent) -> TableResu
 
 
 def _read_all(
-    reader: TableReader, settings: str, stamp: Stamp | None, reference: Reference
+    reader: TableReader,
+    settings: str,
+    stamp: Stamp | None,
+    reference: Reference,
+    known: Summary | None,
 ) -> TableResult:
     table, options = reader.table, reader.options
     stamp = None if table.is_view else stamp
@@ -99,6 +104,7 @@ def _read_all(
         return TableResult(report, None, read)
     if before and _has_only_grown(before, profile, measured.arrivals):
         report.findings = [f for f in report.findings if not f.is_a(ROW_COUNT)]
+    lapsed = recount(reader, known.report.restored().findings, report) if known else []
     may_change = measured.has_future or any(map(_is_provisional, report.findings))
     summary = Summary(
         settings if not report.not_checked else "",  # what was missed is tried again
@@ -115,7 +121,9 @@ def _read_all(
         summary.partitions = summarise(examination, measured, stamp)
     timeline = measured.timeline
     figures = DailyFigures(table, timeline, examination.answers) if timeline else None
-    return TableResult(report, summary, read, profile, exhibits.series, exhibits.charts, figures)
+    return TableResult(
+        report, summary, read, profile, exhibits.series, exhibits.charts, figures, lapsed=lapsed
+    )
 
 
 def _is_provisional(finding: Finding) -> bool:

@@ -37,7 +37,7 @@ def sweep_table(
         reference = Reference(accepted_on=today.isoformat(), was_growing=reference.was_growing)
     tracked = _open_in(old, options, reference.accepted_on) if old.tracked is None else old.tracked
     in_part = not needs_all_rows(tracked, reference.accepted_on)
-    audit = read(reader, None if full or options.accept else last, reference, in_part)
+    audit = read(reader, last, reference, full or options.accept, in_part)
     report, summary, series = audit.report, audit.summary, audit.series
     lineage: Sources | None = old.lineage
     if not (summary and summary.stamp and audit.read.is_unchanged):
@@ -76,6 +76,7 @@ def sweep_table(
     now.profile, now.figures = audit.profile, audit.figures
     now.reference = reference.profile if tracked else None
     report.findings, new.tracked, lapsed = track(tracked, report, now, options)
+    lapsed += audit.lapsed
     # One kind of drift that turns into another is no repair.
     drifted = {f.column for f in report.findings if f.has(Trait.BY_REFERENCE) and f.column}
     earlier = last.report.restored().findings if last and drifted else []

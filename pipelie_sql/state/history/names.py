@@ -40,12 +40,17 @@ class Names:
 
     def __init__(self, db: sa.Connection, warehouse: Identity | None) -> None:
         self.warehouse = warehouse
-        self.keys = warehouse.keys(_folder(db)) if warehouse else []
+        folder = _folder(db)
+        self.keys = warehouse.keys(folder) if warehouse else []
         self._known: dict[str, list[_Known]] = defaultdict(list)
         for row in db.execute(sa.select(*tables.c["name", "warehouse_key", "warehouse"])):
             self._known[own_name(row.name)].append(_Known(*row))
         self._others = set(load_config().warehouses) - set(self.keys)
-        labels = {known.label for each in self._known.values() for known in each}
+        known = [known for each in self._known.values() for known in each]
+        if warehouse and warehouse.file:  # a file that is still in its place has not moved here
+            keys = {k.key for k in known if k.key} - set(self.keys)
+            self._others |= {key for key in keys if (folder / Path(key).expanduser()).is_file()}
+        labels = {k.label for k in known}
         self._labels = {label for label in labels if label and self._is_our_label(label)}
 
     def _is_our_label(self, label: str) -> bool:
