@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from enum import Enum
 
 DAY = timedelta(days=1)
+WEEK = 7  # days
 HOUR = timedelta(hours=1)
 YEAR_END_FROM, YEAR_END_UNTIL = (12, 21), (1, 7)  # month and day: many offices are half empty
 BRIDGE_DATES = ((12, 24), (12, 26), (12, 31))

@@ -11,7 +11,7 @@ from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.clock import Clock
-from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.calendar import DAY, WEEK
 from pipelie_sql.series.steps import Step
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import TIMES, Column

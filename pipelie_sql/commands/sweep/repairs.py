@@ -19,7 +19,7 @@ from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import ColumnProfile, Profile
 from pipelie_sql.series.baseline import RECENT
-from pipelie_sql.series.calendar import DAY
+from pipelie_sql.series.calendar import DAY, WEEK
 from pipelie_sql.series.spans import LARGE
 from pipelie_sql.series.statistics import total_variation
 from pipelie_sql.series.steps import FEWEST_BEFORE
@@ -27,7 +27,6 @@ from pipelie_sql.series.steps import FEWEST_BEFORE
 from .daily_figures import ONLY, DailyFigures, Series, has_one_series, stated_levels
 from .summary import StoredFinding
 
-WEEK = 7  # days whose median is today's level
 USUAL_WEEKS = 4  # before a loss, which set each weekday's level
 LEAST_TREND = 0.001  # a day; less is noise, which a year of extrapolating would job into a loss
 # The most that a repair may leave, besides half of the change. Each is about what a check raises.
