@@ -22,7 +22,8 @@ def set_up(extras: str) -> None:
     if done.exists():
         return
     print(f"Installing into {PROGRAMS.parent} ...", file=sys.stderr)
-    venv.create(PROGRAMS.parent, with_pip=True)
+    if not any(PROGRAMS.glob("pip*")):  # made again by another Python, it would be half of each
+        venv.create(PROGRAMS.parent, with_pip=True)
     install = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     subprocess.run(install, cwd=ROOT, check=True)
     done.touch()
