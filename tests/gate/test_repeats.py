@@ -97,6 +97,14 @@ def test_a_column_with_one_new_value_does_not_disguise_a_reload(duckdb, feed, ga
     assert repeats(gate(duckdb, new, against=orders)) == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("order_status", "paid", "refunded"), ("gone", False, True)]
+)
+def test_a_merge_that_sets_a_new_state_is_no_reload(duckdb, feed, gate, name, old, new):
+    orders = duckdb.table(feed.days(*(feed.day(n, **{name: old}) for n in range(3))))
+    assert LOADED not in repeats(gate(duckdb, feed.day(2, **{name: new}), against=orders))
+
+
 def test_a_snapshot_that_did_not_change_is_not_held(warehouse, feed, gate):
     def snapshot(day, draw):
         changed = {"id": lambda n: n % 1000, "created_at": date(2021, 3, 1 + day)}

@@ -20,7 +20,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import is_spelt_alike
 from pipelie_sql_dialects.errors import StatementError, Stopped
 from pipelie_sql_dialects.sql import Expr
-from pipelie_sql_dialects.types import TIMES, Column
+from pipelie_sql_dialects.types import TIMES, Column, Kind
 
 from .earlier import FEWEST_RECENT, recent_batches
 from .lookup import MOST_KEYS, Known, Lookup
@@ -31,6 +31,7 @@ COMMON = 0.5  # past this, rows repeat by nature
 NEARLY_ALL = 0.9  # a reload repeats every row, but for a few that were corrected
 MERGE = 2  # times as many known keys as copies: most known rows have changed
 PATTERN_SHOWS = 1.5  # batches' worth of earlier rows, which show whether each repeats the last
+_STATES = roles.vocabulary("status state stage phase reason outcome flag is deleted active")
 
 
 @dataclass
@@ -88,15 +89,14 @@ class Repeats:
     @cached_property
     def _labels(self) -> list[Match]:
         """Columns with one new value throughout the batch: its file, its run or its date."""
-        if self.subject.rows < FEWEST_RECENT or not self._comparable:
+        candidates = [m for m in self._comparable if not _is_state(m.left)]
+        if self.subject.rows < FEWEST_RECENT or not candidates:
             return []
         # A blank has no length, and labels nothing.
         length = "CASE WHEN COUNT(:x) = COUNT(*) AND MIN(:x) = MAX(:x) THEN LENGTH(MIN(:x)) END"
-        tests = sql.numbered(
-            "_c", (sql.expression(length, x=m.left.text) for m in self._comparable)
-        )
+        tests = sql.numbered("_c", (sql.expression(length, x=m.left.text) for m in candidates))
         (record,) = self.lookup.ask(self.lookup.batch, Query(self.subject.table.select(tests)))
-        return [m for m in compress(self._comparable, record) if not self.lookup.known([m]).rows]
+        return [m for m in compress(candidates, record) if not self.lookup.known([m]).rows]
 
     def _is_time(self, column: Column) -> bool:
         """Whether it may be the date of a snapshot, whose rows need not change."""
@@ -223,6 +223,11 @@ class Repeats:
         )
         finding.sql = known.sql
         return finding
+
+
+def _is_state(column: Column) -> bool:
+    """Whether a merge may set it alike in all its rows, as when they are refunded or deleted."""
+    return column.kind is Kind.BOOLEAN or roles.suggests(column.name, _STATES)
 
 
 def _rounds(match: Match) -> bool:
