@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from pipelie_sql.measures.base import ROW_HASH, SAMPLE, Fetch, Measure, Records, Scope
+from pipelie_sql.measures.base import SAMPLE, Fetch, Measure, Records, Scope
 from pipelie_sql.measures.numbers import NumberSurvey
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.connection import Rows
@@ -75,8 +75,10 @@ def _fuse(parts: Sequence[Fetch], scope: Scope) -> Statement:
     if scope.is_sampled and (sampling := [part for part in parts if _reads_sample(part)]):
         trees = [tree for part in sampling for tree in _trees(part)]
         ctes[SAMPLE] = sample = dialect.sample(table, table.columns_in(trees), scope.share)
-        if any(column.name == ROW_HASH for tree in trees for column in tree.find_all(exp.Column)):
-            sample.select(exp.alias_(dialect.hash(scope.hashed_values()), ROW_HASH), copy=False)
+        if scope.row_hash in {c.name for tree in trees for c in tree.find_all(exp.Column)}:
+            sample.select(
+                exp.alias_(dialect.hash(scope.hashed_values()), scope.row_hash), copy=False
+            )
     branches: list[Expr] = []
     for part in parts:
         ctes.update(part.ctes)

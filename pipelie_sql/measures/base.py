@@ -22,7 +22,6 @@ T = TypeVar("T")
 Asking = Generator[Any, Any, T]  # yields measures or lists of them, and returns a T
 Records = list[list[Any]]
 SAMPLE = "_sample"
-ROW_HASH = "_row_hash"  # a column of the sample, by which it can be thinned further
 SHARED_BY_ROWS = 5  # a value that fewer rows share is never printed or stored
 SHARED_BY_SHARE = 0.001  # in a large table, five rows may still be one person's
 WORTH_THINNING = 1.5  # times the rows wanted; under it, the hash costs more than it saves
@@ -64,6 +63,14 @@ class Scope:
         """How often a value must occur in the sample before it may leave the warehouse."""
         return max(SHARED_BY_ROWS, ceil(SHARED_BY_SHARE * self.sample_rows))
 
+    @property
+    def row_hash(self) -> str:
+        """The name of the sample's own column, by which it can be thinned further."""
+        name = "_row_hash"
+        while any(column.name.lower() == name for column in self.table.columns):
+            name += "_"
+        return name
+
     def sample(self) -> Expr:
         """The sample as a FROM item. A small table is its own sample."""
         return exp.to_table(SAMPLE) if self.is_sampled else self.table.source()
@@ -72,7 +79,7 @@ class Scope:
         """A predicate that keeps about this many rows of the sample, chosen by their content."""
         if self.sample_rows <= WORTH_THINNING * rows:
             return exp.true()
-        row_hash = [exp.column(ROW_HASH)] if self.is_sampled else self.hashed_values()
+        row_hash = [exp.column(self.row_hash)] if self.is_sampled else self.hashed_values()
         return self.dialect.one_in(row_hash, ceil(self.sample_rows / rows))
 
     def hashed_values(self) -> list[Expr]:

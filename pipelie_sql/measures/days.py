@@ -12,7 +12,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, Column
 
-from .base import ROW_HASH, SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
+from .base import SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
 from .clock import Clock
 from .privacy import screened
 from .text import LONGEST_LABEL, MOST_LABELS, RARE_SHARE
@@ -90,7 +90,9 @@ def day_rows(
 ) -> exp.Select:
     """These values, the day `d` and a `place` in it, for a few rows of each recent day."""
     row_hash = (
-        exp.column(ROW_HASH) if scope.is_sampled else scope.dialect.hash(scope.hashed_values())
+        exp.column(scope.row_hash)
+        if scope.is_sampled
+        else scope.dialect.hash(scope.hashed_values())
     )
     recent = sql.all_of(clock.is_recent, where, scope.about(SORTED_ROWS))
     rows = sql.select({"d": clock.day, "row_hash": row_hash} | values, scope.sample(), recent)

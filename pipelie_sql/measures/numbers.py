@@ -21,7 +21,6 @@ from pipelie_sql_dialects.types import NUMBERS, TIMES, Column
 
 from . import aggregates, privacy, rounding
 from .base import (
-    ROW_HASH,
     SHARED_BY_ROWS,
     Asking,
     Fetch,
@@ -241,8 +240,10 @@ def _enough_rows(scope: Scope) -> sql.Expr | None:
     """A predicate that thins a large sample, unless its rows are so alike as to go in clumps."""
     if not scope.is_sampled or scope.sample_rows <= 2 * SURVEYED_ROWS:
         return None
-    kept = sql.select({ROW_HASH: exp.column(ROW_HASH)}, scope.sample(), scope.about(SURVEYED_ROWS))
-    test = f"SELECT COUNT(DISTINCT {ROW_HASH}) < {CLUMPED} * {SURVEYED_ROWS} AS clumped"
+    kept = sql.select(
+        {"_h": exp.column(scope.row_hash)}, scope.sample(), scope.about(SURVEYED_ROWS)
+    )
+    test = f"SELECT COUNT(DISTINCT _h) < {CLUMPED} * {SURVEYED_ROWS} AS clumped"
     is_clumped = nested(kept, test)
     return sql.any_of(scope.about(SURVEYED_ROWS), exp.Subquery(this=is_clumped))
 

@@ -109,6 +109,11 @@ def test_a_role_that_may_read_some_columns_on_one_connection(warehouse):
     assert {e.column for e in report.not_checked} == {"material", "amount", "email", "sold_at"}
 
 
+def test_a_table_s_own_row_hash_is_not_the_sample_s(warehouse):
+    name = warehouse.table(clean() | {"_ROW_HASH": range(400), "_row_hash_": range(400)})
+    assert warehouse.audit(name, sample=200).not_checked == []
+
+
 _CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
 _NAMES = st.text(_CHARACTERS, min_size=1, max_size=12) | st.sampled_from(
     ["select", *"cvn*", "_sample", "_row_hash", "_q", "_a0", "rowid", "a.b", "%s", ":x", 'q"']

@@ -10,7 +10,7 @@ from tests.tables import clean
 def test_a_check_that_timed_out_is_not_listed_as_checked(cli, duckdb, monkeypatch, statements):
     name = duckdb.table({column: values + values[:9] for column, values in clean().items()})
     monkeypatch.setattr(
-        DuckDBConnection, "seconds_left", lambda self: 9 * (self.cost.statements < statements)
+        DuckDBConnection, "is_out_of_time", lambda self: self.cost.statements >= statements
     )
     report = duckdb.audit(name, timeout=9)
     assert report.exit_status() == 2

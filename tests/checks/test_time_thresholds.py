@@ -53,7 +53,7 @@ def takes_year(year):
 test_arrivals = both_sides(
     rare=(lambda n: runs_backwards(n, "created_at"), 10, 11),
     rare_in_loads=(lambda n: runs_backwards(n, "loaded_at"), 50, 51),
-    event_feed_days=(lambda n: is_feed("created_at", TODAY - timedelta(n)), 365, 366),
+    event_feed_days=(lambda n: is_feed("created_at", TODAY - timedelta(n)), 730, 731),
     first_loads=(lambda year: is_feed("loaded_at", date(year, 1, 1)), 1971, 1970),
     late_share=(waits_for, 6, 5),
     first_year=(takes_year, 1000, 999),

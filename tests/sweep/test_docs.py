@@ -14,4 +14,5 @@ def test_the_settings_are_valid(monkeypatch):
     page = (ROOT / "docs/sweep.md").read_text()
     Path("pipelie.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     request, _ = prepare({})
-    assert (request.jobs, request.budget.max_bytes, len(request.destinations)) == (8, 2**41, 1)
+    assert (request.options.jobs, request.budget.max_bytes) == (8, 2**41)
+    assert len(request.destinations) == 1

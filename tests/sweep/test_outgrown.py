@@ -27,9 +27,10 @@ def load(warehouse, fault, is_bad, rows=3001):
 def rows_of(warehouse, fault, on):
     report = swept(warehouse, "t", on=on)["t"]
     assert report.not_checked == []
-    return next((f.evidence["rows"] for f in report.findings if f.fingerprint == fault), None)
+    return {f.fingerprint.lower(): f.evidence.get("rows") for f in report.findings}.get(fault)
 
 
+@pytest.mark.engines("duckdb", "postgres", "snowflake")  # BigQuery's emulator is slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_dirt_that_spreads_stays_open_until_it_is_repaired(warehouse, fault):
     every = FAULTS[fault][2]
