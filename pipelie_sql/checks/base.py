@@ -112,7 +112,7 @@ class Check:
     def variant(
         self,
         name: str,
-        severity: Severity,
+        severity: Severity = Severity.WARNING,
         *,
         meaning: str,
         method: str,
@@ -121,6 +121,7 @@ class Check:
         retells: tuple[str, ...] = (),
         traits: Trait = Trait.NONE,
     ) -> Variant:
+        """Declare a finding code. It is a warning unless another severity is given."""
         code, traits = f"{self.name}/{name}", self.traits | traits
         self.variants.append(
             Variant(code, severity, meaning, method, fix, explained_by, retells, traits)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import percent
 from pipelie_sql.core.traits import Trait
@@ -32,7 +31,6 @@ _CHANGING = roles.vocabulary("status stage step event action result outcome meth
 
 CONFLICT = check.variant(
     "conflict",
-    Severity.WARNING,
     meaning="One id or code has two different descriptions: a zip code with two cities, a product "
     "with two names. A GROUP BY splits it, and a join on it multiplies.",
     method=f"The first {MOST_CODES} columns named as codes are set against the first "

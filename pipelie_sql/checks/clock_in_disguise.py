@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlglot import exp
-
 from pipelie_sql.core.findings import Finding, Severity, Variant
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import day
@@ -13,7 +11,6 @@ from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Query, Scope, nested
 from pipelie_sql.measures.numbers import Extent, Numbers, NumberSurvey, span
 from pipelie_sql.measures.rounding import step_of
-from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from .base import Check, Steps, Subject
@@ -34,7 +31,6 @@ _FIX = "Find what should compute this column. Until then, do not rank or thresho
 
 EPOCH = check.variant(
     "epoch",
-    Severity.WARNING,
     meaning="A score or measure holds Unix times, so ranking by it ranks by time. Critical where "
     "the name promises a score.",
     method="Nearly all values lie between the years 2000 and 2040, in seconds or a finer unit. "
@@ -43,7 +39,6 @@ EPOCH = check.variant(
 )
 TRACKS_DATE = check.variant(
     "tracks_date",
-    Severity.WARNING,
     meaning="A score or measure follows a date column. Critical where the name promises a score.",
     method=f"Correlation over about {COMPARED_ROWS:,} rows: a rank correlation of 0.99 for a "
     "score, and a straight line for anything else. An id that grows with time is no finding.",
@@ -52,7 +47,6 @@ TRACKS_DATE = check.variant(
 )
 ROW_ORDER = check.variant(
     "row_order",
-    Severity.WARNING,
     meaning="A score or measure counts the rows. Critical where the name promises a score.",
     method="Its values are all different and evenly spaced, or lie on a line with the row's id.",
     fix=_FIX,
@@ -60,9 +54,8 @@ ROW_ORDER = check.variant(
 )
 
 
-def _candidates(subject: Subject) -> list[Column]:
-    numbers = subject.table.of_kind(*NUMBERS)
-    return [c for c in numbers if not subject.is_identifier(c) and not roles.names_time(c.name)]
+def _may_be_disguised(subject: Subject, column: Column) -> bool:
+    return not subject.is_identifier(column) and not roles.names_time(column.name)
 
 
 def _is_named_measure(column: Column) -> bool:
@@ -93,7 +86,7 @@ def epoch_unit(column: Column, low: float, high: float, now: float) -> str | Non
 
 @check.each(*NUMBERS)
 def alone(subject: Subject, column: Column) -> Steps:
-    if subject.is_identifier(column) or roles.names_time(column.name):
+    if not _may_be_disguised(subject, column):
         return
     numbers, ends = (yield from NumberSurvey(column)), (yield from span(column))
     filled = yield from aggregates.filled(column)
@@ -121,8 +114,8 @@ def _counts_rows(numbers: Numbers, ends: Extent, filled: int) -> bool:
 
 @check.once
 def against_clocks(subject: Subject) -> Steps:
-    columns, row_id = _candidates(subject), subject.row_id
-    clocks = subject.table.of_kind(*TIMES)[:3]
+    columns = [c for c in subject.table.of_kind(*NUMBERS) if _may_be_disguised(subject, c)]
+    clocks, row_id = subject.table.of_kind(*TIMES)[:3], subject.row_id
     clocks += [row_id] if row_id and row_id.kind is Kind.INTEGER else []
     if not columns or not clocks or subject.rows < FEWEST_VALUES:
         return
@@ -145,21 +138,16 @@ def against_clocks(subject: Subject) -> Steps:
 
 def _correlations(scope: Scope, columns: Sequence[Column], clocks: Sequence[Column]) -> Query:
     """Each pair of a column and a clock whose ranks agree, with both correlations."""
-    dialect = scope.dialect
-    own = sql.numbered("x", (column.number for column in columns))
-    times = sql.numbered("t", (clock.number for clock in clocks))
-    rows = sql.select(own | times, scope.sample(), scope.about(COMPARED_ROWS))
-    by_column = dialect.stack(sql.subquery(rows), list(map(exp.column, own)), "c", "x", list(times))
-    pairs = dialect.stack(sql.subquery(by_column), list(map(exp.column, times)), "k", "t", "cx")
+    numbers, times = (column.number for column in columns), (clock.number for clock in clocks)
     return Query(
         nested(
-            pairs,
-            "SELECT c, k, x, t, RANK() OVER (PARTITION BY c, k ORDER BY x) AS x_rank, "
-            "RANK() OVER (PARTITION BY c, k ORDER BY t) AS t_rank "
-            "WHERE ABS(t) < 1e100 AND (x = 0 OR ABS(x) BETWEEN 1e-100 AND 1e100)",
-            "SELECT c, k, CORR(x, t) AS linear, CORR(x_rank, t_rank) AS ranked GROUP BY c, k "
-            "HAVING COUNT(*) >= :fewest AND MIN(x) < MAX(x) AND MIN(t) < MAX(t)",
-            "SELECT c, k, linear, ranked WHERE ABS(ranked) BETWEEN 0.99 AND 1.01",
+            scope.crossed(numbers, times, COMPARED_ROWS),
+            "SELECT c, s, v, p, RANK() OVER (PARTITION BY c, s ORDER BY v) AS v_rank, "
+            "RANK() OVER (PARTITION BY c, s ORDER BY p) AS p_rank "
+            "WHERE ABS(p) < 1e100 AND (v = 0 OR ABS(v) BETWEEN 1e-100 AND 1e100)",
+            "SELECT c, s, CORR(v, p) AS linear, CORR(v_rank, p_rank) AS ranked GROUP BY c, s "
+            "HAVING COUNT(*) >= :fewest AND MIN(v) < MAX(v) AND MIN(p) < MAX(p)",
+            "SELECT c, s, linear, ranked WHERE ABS(ranked) BETWEEN 0.99 AND 1.01",
             fewest=FEWEST_VALUES,
         )
     )

@@ -45,7 +45,6 @@ ALL_NULL = check.variant(
 )
 CONSTANT = check.variant(
     "constant",
-    Severity.WARNING,
     meaning="The column holds one value throughout, so it cannot rank, group or filter anything.",
     method=f"One distinct value in at least {FEWEST_ROWS} rows. Load stamps, columns that the "
     "filter reads, and flags that are set or NULL are left alone. One year is only noted.",
@@ -55,7 +54,6 @@ CONSTANT = check.variant(
 )
 NEAR_CONSTANT = check.variant(
     "near_constant",
-    Severity.WARNING,
     meaning="Nearly every row holds the same value, as when a default has replaced real input.",
     method="One value in 99% of the filled rows. Flags and zeros, which mark rare events, are "
     "left alone.",
@@ -97,14 +95,12 @@ def one_label(subject: Subject, column: Column) -> Steps:
         return
     known = [label for label, n in (text.values | text.placeholders).items() if n == text.top]
     is_flag = bool(known) and any(w in labels.ANSWERS for w in labels.label_words(known[0])[-1:])
+    is_certain = text.distinct == 1 and not subject.scope.is_sampled
     if not known:  # the value stayed in the warehouse
-        if text.distinct == 1 and not subject.scope.is_sampled:
-            yield from _one_value(subject, column, "one value", column.is_filled, True, False)
-        elif text.withheld:  # so it is no flag
-            yield from _one_value(subject, column, "one value", _is_usual(column), False, False)
+        if is_certain or text.withheld:  # so it is no flag
+            yield from _unnamed_value(subject, column, is_certain)
         return
     is_value = sql.one_of(column.text, known)
-    is_certain = text.distinct == 1 and not subject.scope.is_sampled
     if text.distinct == 1 or not is_flag:
         yield from _one_value(subject, column, repr(known[0]), is_value, is_certain, is_flag)
 
@@ -118,7 +114,7 @@ def one_uuid(subject: Subject, column: Column) -> Steps:
     if (yield from aggregates.Aggregate(is_alike, aggregates.WHOLE_SAMPLE)):
         distinct = sql.expression("COUNT(DISTINCT :uuid)", uuid=column.value)
         if (yield from aggregates.Aggregate(distinct)) == 1:
-            yield from _one_value(subject, column, "one value", column.is_filled, True, False)
+            yield from _unnamed_value(subject, column, is_certain=True)
 
 
 @check.each(Kind.BOOLEAN)
@@ -140,19 +136,20 @@ def one_number(subject: Subject, column: Column) -> Steps:
         is_flag = usual == 0 or (usual == 1 and numbers.distinct <= 2)
         if not max(numbers.points, key=lambda point: point.rows).is_exact and not is_flag:
             is_certain = numbers.distinct == 1 and not subject.scope.is_sampled
-            is_value = column.is_filled if is_certain else _is_usual(column)
-            yield from _one_value(subject, column, "one value", is_value, is_certain, False)
+            yield from _unnamed_value(subject, column, is_certain)
         elif ends.low == ends.high or not is_flag:
             shown = day(usual) if column.kind in TIMES else number(usual)
             is_value = equals_any(column, [usual])
             yield from _one_value(subject, column, shown, is_value, False, is_flag)
 
 
-def _is_usual(column: Column) -> Expr:
-    """The row holds the value that most rows do, which the SQL need not name."""
+def _unnamed_value(subject: Subject, column: Column, is_certain: bool) -> Steps:
+    """`_one_value` for the value that most rows hold, which the SQL need not name."""
     filled = sql.count(column.ref)
     alike, everywhere = sql.over(filled, [column.value]), sql.over(filled, [])
-    return sql.expression("2 * :alike > :everywhere", alike=alike, everywhere=everywhere)
+    is_usual = sql.expression("2 * :alike > :everywhere", alike=alike, everywhere=everywhere)
+    is_value = column.is_filled if is_certain else is_usual
+    yield from _one_value(subject, column, "one value", is_value, is_certain, is_flag=False)
 
 
 def _one_value(
@@ -161,10 +158,8 @@ def _one_value(
     filled = yield from aggregates.filled(column)
     is_stamp = column.kind in TIMES and roles.suggests(column.name, roles.STAMP)
     is_expected = is_stamp or column.name in subject.filtered or roles.is_load_detail(column.name)
-    if (
-        filled < (max(FLAG_ROWS, FLAG_FILLED * subject.rows) if is_flag else FEWEST_ROWS)
-        or is_expected
-    ):
+    fewest = max(FLAG_ROWS, FLAG_FILLED * subject.rows) if is_flag else FEWEST_ROWS
+    if filled < fewest or is_expected:
         return
     rows = filled if is_certain else (yield from rows_at_fault(subject.table, is_value))
     if rows == filled:

@@ -1,6 +1,5 @@
 """What changed since the table's profile was taken."""
 
-from collections.abc import Iterator
 from statistics import median
 
 from pipelie_sql.core.findings import Finding, Severity
@@ -44,7 +43,6 @@ _IF_MEANT = "If the change is meant, take a new --snapshot, or sweep with --acce
 
 ROW_COUNT = check.variant(
     "row_count",
-    Severity.WARNING,
     meaning="The table has at least twice or at most half the rows that it had.",
     method="Exact counts, compared only under the same filter.",
     fix=f"Look for a load that ran twice or stopped early. {_IF_MEANT}",
@@ -77,7 +75,6 @@ DTYPE_CHANGED = check.variant(
 )
 NULLS_ROSE = check.variant(
     "nulls_rose",
-    Severity.WARNING,
     meaning="More of the column is NULL. Critical once it is empty.",
     method="The share rose by 10 points or tripled, and by more than chance allows.",
     fix=f"Look for a renamed source field or a join that stopped matching. {_IF_MEANT}",
@@ -93,7 +90,6 @@ SCALE_SHIFT = check.variant(
 )
 DISTRIBUTION = check.variant(
     "distribution",
-    Severity.WARNING,
     meaning="The values, or the mix of labels, have moved.",
     method="A Kolmogorov-Smirnov distance from the stored quantiles (for labels, the share of the "
     "mix that moved) of at least 0.2, with a chance under 0.00001.",
@@ -103,7 +99,6 @@ DISTRIBUTION = check.variant(
 )
 SIGN_CHANGE = check.variant(
     "sign_change",
-    Severity.WARNING,
     meaning="Values that kept to one side of zero now lie on the other.",
     method="Nearly all stored quantiles have one sign, and at least a fifth of today's have the "
     "other.",
@@ -113,7 +108,6 @@ SIGN_CHANGE = check.variant(
 )
 CATEGORIES_LOST = check.variant(
     "categories_lost",
-    Severity.WARNING,
     meaning="Labels that were common no longer occur.",
     method="At its stored share, the label would have at least 15 rows.",
     fix=f"Check whether a source stopped or a label was renamed. {_IF_MEANT}",
@@ -121,7 +115,6 @@ CATEGORIES_LOST = check.variant(
 )
 CATEGORIES_NEW = check.variant(
     "categories_new",
-    Severity.WARNING,
     meaning="Labels have appeared that downstream code may not handle.",
     method="At today's share, the label would have had at least 15 rows in the profile.",
     fix=f"Add the labels to the code that branches on this column. {_IF_MEANT}",
@@ -163,13 +156,21 @@ def table_shape(subject: Subject) -> Steps:
 
 @check.each()
 def column_values(subject: Subject, column: Column) -> Steps:
-    assert subject.before
-    old = subject.before.columns.get(column.name)
-    if old is None or not subject.before.rows:
+    before = subject.before
+    assert before
+    old = before.columns.get(column.name)
+    if old is None or not before.rows:
         return
     new = yield from profile_column(column, subject.scope)
-    if finding := _nulls(subject, column, old, new):
-        yield finding
+    if has_risen(Share(old.nulls, before.rows), Share(new.nulls, subject.rows), DRIFT_NULLS):
+        yield NULLS_ROSE.found(
+            column,
+            f"NULLs rose from {percent(old.nulls)} to {percent(new.nulls)}.",
+            sql.is_null(column.ref),
+            severity=Severity.CRITICAL if new.nulls == 1 else None,
+            before=round(old.nulls, 4),
+            after=round(new.nulls, 4),
+        )
     if 1 in (old.nulls, new.nulls):
         return  # an empty column of a file has no type
     is_same_family = _FAMILIES.get(old.kind, old.kind) == _FAMILIES.get(new.kind, new.kind)
@@ -180,9 +181,7 @@ def column_values(subject: Subject, column: Column) -> Steps:
         yield DTYPE_CHANGED.found(
             column, message, severity=severity, before=old.kind, after=new.kind
         )
-    is_refiltered = (
-        column.name in subject.filtered and subject.before.where != subject.options.where
-    )
+    is_refiltered = column.name in subject.filtered and before.where != subject.options.where
     if not is_same_family or is_refiltered or roles.is_load_detail(column.name):
         return
     typed = subject.table.as_typed(column)
@@ -198,31 +197,12 @@ def column_values(subject: Subject, column: Column) -> Steps:
             yield finding
             return
     if (old.labels or old.unnamed) and column.kind is Kind.TEXT and subject.scope.values:
-        for finding in _labels(column, old, (yield from TextSurvey(column)), subject.scope):
-            yield finding
+        yield from _labels(column, old, (yield from TextSurvey(column)), subject.scope)
 
 
 def _grows(subject: Subject, column: Column) -> bool:
     is_clock = roles.names_time(column.name) and roles.words(column.name)[-1] in _CLOCK_WORDS
     return subject.is_identifier(column) or is_clock
-
-
-def _nulls(
-    subject: Subject, column: Column, old: ColumnProfile, new: ColumnProfile
-) -> Finding | None:
-    assert subject.before
-    if not has_risen(
-        Share(old.nulls, subject.before.rows), Share(new.nulls, subject.rows), DRIFT_NULLS
-    ):
-        return None
-    return NULLS_ROSE.found(
-        column,
-        f"NULLs rose from {percent(old.nulls)} to {percent(new.nulls)}.",
-        sql.is_null(column.ref),
-        severity=Severity.CRITICAL if new.nulls == 1 else None,
-        before=round(old.nulls, 4),
-        after=round(new.nulls, 4),
-    )
 
 
 def _became_constant(old: ColumnProfile, new: ColumnProfile) -> bool:
@@ -248,9 +228,8 @@ def _numbers(
     sizes = [[abs(value) for value in p.quantiles.values() if value] for p in (old, new)]
     factor = median(sizes[1]) / median(sizes[0]) if all(sizes) else 1.0
     if has_scaled(1, factor, CHANGE_OF_UNIT) and min(map(len, sizes)) >= FEWEST_SIZES:
-        message = (
-            f"{moved}: values are about {number(float(f'{factor:.2g}'))} times what they were."
-        )
+        times = number(rounding.roughly(factor))
+        message = f"{moved}: values are about {times} times what they were."
         return SCALE_SHIFT.found(column, message, column.is_filled, before=before, after=after)
     for side, template in ((1, ":x < 0"), (-1, ":x > 0")):
         was_one_sided = all(side * v >= 0 for v in old.quantiles.values()) and side * before > 0
@@ -292,7 +271,7 @@ def _distance(share: float, value: float, blur: float, numbers: Numbers) -> floa
     return max(share - (above.below if above else 1), (under.through if under else 0) - share, 0)
 
 
-def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Iterator[Finding]:
+def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Steps:
     if 2 * shapes.temporal_formats(text.shapes).total() > text.present:
         return  # dates move on by nature
     counts = text.values | text.placeholders
@@ -315,7 +294,9 @@ def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Ite
         is_harmless = {k: privacy.may_repeat(k, column, scope) for k in shares}
         were_private = is_unnamed or 2 * sum(is_harmless.values()) < len(shares)
         shown = [] if were_private else [k for k in lost if is_harmless[k]]
-        yield CATEGORIES_LOST.found(column, f"No longer holds {_told(shown, lost)}.", labels=shown)
+        hidden = len(lost) - len(shown)
+        told = listed([*map(repr, shown), *([counted(hidden, "private value")] if hidden else [])])
+        yield CATEGORIES_LOST.found(column, f"No longer holds {told}.", labels=shown)
     if new and is_unnamed:
         lengths = sorted({int(label.partition("#")[0]) for label in new})
         at_fault = sql.one_of(sql.expression("LENGTH(:text)", text=column.text), lengths)
@@ -323,14 +304,8 @@ def _labels(column: Column, old: ColumnProfile, text: Text, scope: Scope) -> Ite
         yield CATEGORIES_NEW.found(column, message, at_fault, labels=[], lengths=lengths)
     elif new:
         at_fault = sql.one_of(column.text, new)
-        yield CATEGORIES_NEW.found(
-            column, f"Now holds {_told(new, new)}.", at_fault, labels=new[:20]
-        )
+        message = f"Now holds {listed(map(repr, new))}."
+        yield CATEGORIES_NEW.found(column, message, at_fault, labels=new[:20])
     if moved and not (lost or new):
         message = f"The mix of labels has moved by {percent(moved)} of the rows."
         yield DISTRIBUTION.found(column, message, distance=round(moved, 3))
-
-
-def _told(shown: list[str], labels: list[str]) -> str:
-    rest = len(labels) - len(shown)
-    return listed([*map(repr, shown), *([counted(rest, "private value")] if rest else [])])

@@ -32,7 +32,6 @@ FEW_KINDS = 10  # possible contents for each row; with so few, a counter or a gr
 
 EXACT = check.variant(
     "exact",
-    Severity.WARNING,
     meaning="Whole rows occur more than once, so every count and sum is too high. Critical above "
     "1% of rows. The count is of the surplus copies.",
     method="One unique column proves that there are none. Otherwise rows are screened by hash "
@@ -42,7 +41,6 @@ EXACT = check.variant(
 )
 RELOADED = check.variant(
     "reloaded",
-    Severity.WARNING,
     meaning="A block of rows repeats earlier rows in all but their ids and load stamps: a load "
     "ran twice. Critical above 1% of rows, unless the columns allow only a few different rows.",
     method=f"In id order, runs of {BLOCK} rows that nearly all copy an earlier row, in a table "
@@ -79,7 +77,6 @@ KEY_NOT_UNIQUE = check.variant(
 )
 KEY_NULL = check.variant(
     "key_null",
-    Severity.WARNING,
     meaning="The key, or part of it, is NULL. Such rows drop out of every join on it.",
     method="An exact count.",
     fix="Fill the key at its source, or keep these rows out of the table.",

@@ -1,6 +1,5 @@
 """Text that was decoded wrongly, or that hides characters."""
 
-from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import patterns, roles
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.text import TextSurvey
@@ -12,7 +11,6 @@ check = Check("encoding", "Garbled accents, leftover markup and invisible charac
 
 MOJIBAKE = check.variant(
     "mojibake",
-    Severity.WARNING,
     meaning="Text was decoded with the wrong character set: CafÃ© for Café, or a replacement "
     "character where a letter was.",
     method="Patterns of UTF-8 read as a one-byte set, U+FFFD, and an accented capital inside a "
@@ -21,7 +19,6 @@ MOJIBAKE = check.variant(
 )
 MARKUP = check.variant(
     "markup",
-    Severity.WARNING,
     meaning="Plain text holds HTML tags or entities, such as &amp;, so equal names differ.",
     method="Patterns of entities and tags, in a column that is not mostly markup or named as such.",
     fix="Unescape the entities and strip the tags when loading.",
@@ -29,7 +26,6 @@ MARKUP = check.variant(
 )
 INVISIBLE = check.variant(
     "invisible",
-    Severity.WARNING,
     meaning="Values hold control or zero-width characters. They look equal to others and are not.",
     method="Control characters other than tab and line breaks, zero-width spaces, byte-order "
     "marks, and a no-break space or carriage return at an end.",

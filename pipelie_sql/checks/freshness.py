@@ -38,7 +38,6 @@ FIRST_LOADS = 1971  # an earlier year is a placeholder
 _IF_TRUSTED = " Critical on a declared time column or a load stamp."
 STALE = check.variant(
     "stale",
-    Severity.WARNING,
     meaning="No rows have arrived for longer than is usual for this table." + _IF_TRUSTED,
     method="At least two days or hours on which rows were due, or for an irregular feed a wait "
     "well past its usual ones. Rows dated in the future are left out. On a guessed column, a "
@@ -48,7 +47,6 @@ STALE = check.variant(
 )
 FUTURE_WATERMARK = check.variant(
     "future_watermark",
-    Severity.WARNING,
     meaning="Rows are dated in the future. A load that resumes from the greatest time will skip "
     "everything until then." + _IF_TRUSTED,
     method="Times more than a day past now, which allows for any time zone.",
@@ -57,7 +55,6 @@ FUTURE_WATERMARK = check.variant(
 )
 NULL_TIME = check.variant(
     "null_time",
-    Severity.WARNING,
     meaning="Rows have no time, so every filter on it and every incremental load misses them.",
     method="An exact count. A guessed column that is often NULL is taken to be optional.",
     fix="Fill the time at its source, or give these rows the time of their load.",
@@ -66,7 +63,6 @@ NULL_TIME = check.variant(
 )
 OUT_OF_ORDER = check.variant(
     "out_of_order",
-    Severity.WARNING,
     meaning="Time runs backwards as the key increases, in a table where it otherwise never does. "
     "A load that resumes from the greatest time misses such rows.",
     method="In key order, at most 1% of the rows (5% by a load stamp) are over five minutes "

@@ -4,7 +4,6 @@ from datetime import timedelta
 from itertools import pairwise, permutations
 from math import isfinite
 
-from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import day, listed, number
 from pipelie_sql.core.traits import Trait
@@ -40,7 +39,6 @@ MOST_TIMES, MOST_LIMITS = 40, 60  # columns paired, since the work grows with th
 
 NON_FINITE = check.variant(
     "non_finite",
-    Severity.WARNING,
     meaning="NaN or an infinity, in a number, a time or an array. One is enough to ruin a sum, an "
     "average or a maximum.",
     method="The extremes of numbers, an exact count of times, and the elements of arrays and "
@@ -50,7 +48,6 @@ NON_FINITE = check.variant(
 )
 OUT_OF_RANGE = check.variant(
     "out_of_range",
-    Severity.WARNING,
     meaning="A few values lie outside what the name allows, such as a latitude of 190, or many "
     "times beyond all the others.",
     method="Bounds for latitudes, longitudes, percentages, probabilities, ages, months and hours, "
@@ -61,7 +58,6 @@ OUT_OF_RANGE = check.variant(
 )
 NEGATIVE = check.variant(
     "negative",
-    Severity.WARNING,
     meaning="An age, a count, a price or a size is below zero.",
     method="The name, where under 5% of the rows are negative. Changes, logarithms and "
     "sentinels are left alone.",
@@ -70,7 +66,6 @@ NEGATIVE = check.variant(
 )
 FUTURE = check.variant(
     "future",
-    Severity.WARNING,
     meaning="Something that has happened is dated in the future.",
     method="Times more than two days past now, in a column named for a past event. Other columns "
     "need a few values over a year ahead. Due dates and other plans are left alone.",
@@ -80,7 +75,6 @@ FUTURE = check.variant(
 )
 ORDER = check.variant(
     "order",
-    Severity.WARNING,
     meaning="An end precedes its start, or a minimum exceeds its maximum.",
     method="Pairs of columns whose names imply an order, where at least 80% of the rows keep it. "
     "A date and a time are compared by day.",

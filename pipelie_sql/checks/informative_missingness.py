@@ -45,10 +45,9 @@ PREDICTS_TARGET = check.variant(
 def predicts_target(subject: Subject) -> Steps:
     target = subject.table.column(subject.options.target or "", "--target")
     others = [column for column in subject.table.fields if column != target]
-    filled = yield [aggregates.filled(column) for column in others]
-    tested = [
-        c for c, n in zip(others, filled, strict=True) if min(n, subject.rows - n) >= FEWEST_ROWS
-    ]
+    counts = yield [aggregates.filled(column) for column in others]
+    nulls = {column: subject.rows - n for column, n in zip(others, counts, strict=True)}
+    tested = [column for column, n in nulls.items() if min(n, subject.rows - n) >= FEWEST_ROWS]
     classes, names = yield from target_classes(target)
     if not tested:
         return
@@ -71,7 +70,7 @@ def predicts_target(subject: Subject) -> Steps:
                 f"{names.get(int(telling), 'of one class')} in {percent(when_missing)} of the rows "
                 f"where it is NULL and {percent(when_present)} of the others.",
                 sql.is_null(column.ref),
-                rows=subject.rows - filled[others.index(column)],
+                rows=nulls[column],
                 when_missing=round(when_missing, 4),
                 when_present=round(when_present, 4),
                 p_value=p_value,

@@ -5,7 +5,7 @@ from collections import Counter
 
 from sqlglot import exp
 
-from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.knowledge import patterns, shapes
 from pipelie_sql.core.phrasing import listed, percent
 from pipelie_sql.core.traits import Trait
@@ -29,7 +29,6 @@ SIZES = 12  # labels; fewer, such as 500 ml and 1 l, are names of sizes
 
 STRAY_TEXT = check.variant(
     "stray_text",
-    Severity.WARNING,
     meaning="A column of numbers or dates holds other text too. A cast fails or turns it to NULL, "
     "and as text the column sorts wrongly.",
     method="At least 90% of the values are numbers, or half are and the rest are a few tokens. "
@@ -40,7 +39,6 @@ STRAY_TEXT = check.variant(
 )
 UNITS = check.variant(
     "units",
-    Severity.WARNING,
     meaning="Numbers carry different units, or one unit in some rows only or in several spellings.",
     method="Shapes of values that are a number with a known unit or currency. The rows counted "
     "are those without the most common one.",

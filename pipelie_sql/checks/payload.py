@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.phrasing import listed, percent
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.payload import (
@@ -21,7 +21,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
 from .base import Check, Steps, Subject
-from .shared.stepped import dated, ending
+from .shared.stepped import Cliff, dated, ending
 from .shared.time_column import has_time_column, read_timeline
 
 check = Check(
@@ -39,14 +39,12 @@ SAME_NAME = 0.6  # difflib's likeness of two names, at which it calls them a clo
 _METHOD = "A step in the key's share of each day's sampled documents."
 KEY_NEW = check.variant(
     "key_new",
-    Severity.WARNING,
     meaning="The documents gained a key, which nothing downstream may read yet.",
     method=_METHOD,
     fix="Check whether the key takes over from another, and whether it should be extracted.",
 )
 KEY_GONE = check.variant(
     "key_gone",
-    Severity.WARNING,
     meaning="A key vanished from the documents, or holds only null, so whatever extracts it gets "
     "NULL. A key that took its place on the same day is named.",
     method=_METHOD,
@@ -54,7 +52,6 @@ KEY_GONE = check.variant(
 )
 TYPE_CHANGED = check.variant(
     "type_changed",
-    Severity.WARNING,
     meaning="A key's values have a new JSON type, such as text where there were numbers.",
     method="A step in the type's share of the key's values.",
     fix="Make what extracts the key take both types, then reload from the first bad day.",
@@ -79,9 +76,9 @@ def keys(subject: Subject, column: Column) -> Steps:
         return
     payloads = yield from PayloadSurvey(column, timeline.clock)
     for finding, change in _findings(column, payloads):
-        finding.message += ending(change.step, percent)
+        finding.message += ending(change.step)
         title = f"Share of {change.name}" + (f" as {change.new_type}" if change.new_type else "")
-        yield dated(finding, change.step, change.readings, subject, timeline, title)
+        yield dated(Cliff(finding, change.step, change.readings, title), subject, timeline)
 
 
 def _shares(counts: Mapping[date, int], totals: Mapping[date, int]) -> list[DayValue]:

@@ -28,7 +28,6 @@ ZERO_COLUMNS = 2  # in which 0 clearly means missing; they show that the source 
 
 TEXT = check.variant(
     "text",
-    Severity.WARNING,
     meaning="Text such as N/A, null, \\N, ? or a blank, or a nil UUID, stands where a value is "
     "missing. Null counts miss it, and it becomes a category of its own.",
     method="Values are compared with a list of tokens, without case and padding. None and empty "
@@ -38,7 +37,6 @@ TEXT = check.variant(
 )
 SENTINEL_NUMBER = check.variant(
     "sentinel_number",
-    Severity.WARNING,
     meaning="A number such as -999, or a 0 that cannot be, stands for a missing value and drags "
     "every sum and average.",
     method="A spike at either end, beyond a gap; or a conventional marker that repeats among "
@@ -50,7 +48,6 @@ SENTINEL_NUMBER = check.variant(
 )
 SENTINEL_DATE = check.variant(
     "sentinel_date",
-    Severity.WARNING,
     meaning="A date such as 1970-01-01 or 9999-12-31 stands for a missing one. A far date in a "
     "column of end dates is a convention, and is only noted.",
     method="A conventional day that piles up, or lies years from every real value.",

@@ -54,7 +54,6 @@ CAP_SHARE = 0.001  # of the rows; a smaller pile changes no figure
 
 TEXT_LENGTH = check.variant(
     "text_length",
-    Severity.WARNING,
     meaning="Text was cut at a fixed length.",
     method="Distinct values pile up at the greatest length, at least three times as many as just "
     "under it. Fixed-width codes and numbered labels are left alone.",
@@ -62,7 +61,6 @@ TEXT_LENGTH = check.variant(
 )
 LEADING_ZEROS = check.variant(
     "leading_zeros",
-    Severity.WARNING,
     meaning="A code of fixed width was read as a number and lost its leading zeros, so it no "
     "longer matches its other copies.",
     method="Most codes have one width and the rest are a digit or two short. The name, or other "
@@ -72,7 +70,6 @@ LEADING_ZEROS = check.variant(
 )
 CAPPED = check.variant(
     "capped",
-    Severity.WARNING,
     meaning="Values pile up at a round maximum, so larger ones were clipped.",
     method="The maximum is a round number, and ten times as common as the values just under it. "
     "Natural ceilings such as 100 are left alone.",

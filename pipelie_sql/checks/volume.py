@@ -41,7 +41,6 @@ FEWEST_OLDER = 28  # days that give a rate
 _CRITICAL = " Critical where it is a quarter of the expected rows and still goes on."
 GAP = check.variant(
     "gap",
-    Severity.WARNING,
     meaning="No rows arrived on days when they were due." + _CRITICAL,
     method="Empty days or hours that chance, closed weekdays, holidays and the feed's usual "
     "pauses do not explain.",
@@ -50,7 +49,6 @@ GAP = check.variant(
 )
 DROP = check.variant(
     "drop",
-    Severity.WARNING,
     meaning="Fewer rows arrived than season and trend lead one to expect, on one day or ever "
     "since one." + _CRITICAL,
     method="An EWMA forecasts each day's count, and a CUSUM of its errors finds lasting steps. "
@@ -60,7 +58,6 @@ DROP = check.variant(
 )
 LEAK = check.variant(
     "leak",
-    Severity.WARNING,
     meaning="A little more is lost each day." + _CRITICAL,
     method="A ramp of at least 7 days under the table's own trend.",
     fix="Look for a join to a table that is no longer refreshed, or a client version that is "
@@ -69,7 +66,6 @@ LEAK = check.variant(
 )
 SPIKE = check.variant(
     "spike",
-    Severity.WARNING,
     meaning="Far more rows arrived than expected, as when a load runs twice." + _CRITICAL,
     method="A day 65% over those around it, or a lasting step to about twice the rows.",
     fix="Check for a load that ran twice, a join that fans out, or a backlog that came at once.",
@@ -77,7 +73,6 @@ SPIKE = check.variant(
 )
 CEILING = check.variant(
     "ceiling",
-    Severity.WARNING,
     meaning="The count stops at a round number, so the rest is being cut off." + _CRITICAL,
     method="A round count that is hit too often for chance, and never passed in between.",
     fix="Look for a LIMIT, a page size or a quota in the extract, then backfill.",

@@ -164,9 +164,8 @@ class NotChecked:
     ) -> "NotChecked":
         """What an error left unchecked, in words that are safe to show."""
         capped = Cause.CAPPED if isinstance(error, LimitReached) else Cause.FAILED
-        return cls(
-            column, check, explained(error), Cause.BUSY if isinstance(error, Busy) else capped
-        )
+        cause = Cause.BUSY if isinstance(error, Busy) else capped
+        return cls(column, check, explained(error), cause)
 
     @property
     def is_capped(self) -> bool:

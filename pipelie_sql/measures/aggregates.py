@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import isnan, nan
 from typing import Any, Self
 
@@ -104,14 +105,7 @@ def _extreme(pick: Callable[[list[float]], float], values: list[Any]) -> float |
     return nan if any(map(isnan, numbers)) else pick(numbers) if numbers else None
 
 
-def _least(values: list[Any]) -> float | None:
-    return _extreme(min, values)
-
-
-def _greatest(values: list[Any]) -> float | None:
-    return _extreme(max, values)
-
-
+_least, _greatest = partial(_extreme, min), partial(_extreme, max)
 WHOLE_TABLE = Grouping()
 WHOLE_SAMPLE = Grouping(sampled=True)
 

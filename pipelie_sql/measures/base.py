@@ -82,6 +82,13 @@ class Scope:
         row_hash = [exp.column(self.row_hash)] if self.is_sampled else self.hashed_values()
         return self.dialect.one_in(row_hash, ceil(self.sample_rows / rows))
 
+    def crossed(self, first: Iterable[Expr], second: Iterable[Expr], rows: int) -> exp.Select:
+        """Each `v` of `first` beside each `p` of `second`, at positions `c` and `s`, per row."""
+        left, right = sql.numbered("v", first), sql.numbered("p", second)
+        wide = sql.subquery(sql.select(left | right, self.sample(), self.about(rows)))
+        half = self.dialect.stack(wide, list(map(exp.column, left)), "c", "v", list(right))
+        return self.dialect.stack(sql.subquery(half), list(map(exp.column, right)), "s", "p", "cv")
+
     def hashed_values(self) -> list[Expr]:
         return [column.value for column in self.table.columns[:HASHED_COLUMNS]]
 
@@ -94,6 +101,21 @@ class Fetch:
     selects: Sequence[exp.Select]  # every output is named, and is a number, text or boolean
     read: Callable[..., Iterable[Any]]  # from one `Records` per SELECT to one answer per measure
     ctes: Mapping[str, Expr] = field(default_factory=dict)
+
+    @classmethod
+    def by_column(
+        cls,
+        measures: Sequence["Measure[Any]"],
+        selects: Sequence[exp.Select],
+        decode: Callable[..., Any],
+        ctes: Mapping[str, Expr],
+    ) -> "Fetch":
+        """A survey's fetch. `decode` is given one column's `Records` of each SELECT."""
+
+        def read(*results: Records) -> list[Any]:
+            return list(map(decode, *(by_position(records, len(measures)) for records in results)))
+
+        return cls(measures, selects, read, ctes)
 
 
 class Measure(Generic[T]):

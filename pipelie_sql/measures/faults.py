@@ -37,11 +37,9 @@ def equals_any(column: Column, values: Iterable[float]) -> Expr:
     """The column holds one of these values, which are as `Column.number` gives them."""
     values = sorted(values)
     is_plain = column.kind in NUMBERS and all(v.is_integer() and abs(v) < EXACT for v in values)
-    return (
-        sql.one_of(column.value, map(int, values))
-        if is_plain
-        else sql.one_of(column.number, values)
-    )
+    if is_plain:
+        return sql.one_of(column.value, map(int, values))
+    return sql.one_of(column.number, values)
 
 
 def holds_sentinel(column: Column, values: Sequence[float], numbers: Numbers) -> Expr:

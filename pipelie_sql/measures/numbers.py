@@ -20,16 +20,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column
 
 from . import aggregates, privacy, rounding
-from .base import (
-    SHARED_BY_ROWS,
-    Asking,
-    Fetch,
-    Measure,
-    Records,
-    Scope,
-    by_position,
-    nested,
-)
+from .base import SHARED_BY_ROWS, Asking, Fetch, Measure, Records, Scope, nested
 
 END = 7  # distinct values returned from each end
 QUANTILES = 40  # so that each is within 2.5% of the rows
@@ -42,7 +33,7 @@ EVEN_VALUES, EVEN_WITHIN = 5, 0.0001  # the lowest few, off even spacing by floa
 CLUMPED = 0.6  # distinct hashes per row expected, under which rows are copies of each other
 ONE_STEP = 0.999  # of a rounding step, allowing for float error
 DAY, YEAR = 86400, 31_557_600
-_MARKER_DAYS = [(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES]
+MARKER_DAYS = [(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES]
 NARROW = 40  # columns whose values Postgres groups without spilling to disk
 
 _COUNTS = "SELECT c, v, COUNT(*) AS n WHERE :finite GROUP BY c, v"
@@ -228,12 +219,7 @@ class NumberSurvey(Measure[Numbers]):
             **_rounding([measure.column for measure in measures], scope),
         )
         totals = sql.query(f"SELECT c, filled, labels, top, whole, negative FROM {name}_columns")
-
-        def read(*results: Records) -> Iterable[Numbers]:
-            split = (by_position(records, len(measures)) for records in results)
-            return [Numbers.decode(*column) for column in zip(*split, strict=True)]
-
-        return Fetch(measures, [totals, points], read, ctes)
+        return Fetch.by_column(measures, [totals, points], Numbers.decode, ctes)
 
 
 def _enough_rows(scope: Scope) -> sql.Expr | None:
@@ -277,7 +263,7 @@ def _rounding(columns: Sequence[Column], scope: Scope) -> dict[str, sql.Operand]
     return {
         "is_amount": rounding.is_amount(exp.column("v")),
         "is_marker": sql.one_of(exp.column("v"), sorted(patterns.MARKERS)),
-        "is_marker_day": sql.one_of(sql.expression("FLOOR(x / :day)", day=DAY), _MARKER_DAYS),
+        "is_marker_day": sql.one_of(sql.expression("FLOOR(x / :day)", day=DAY), MARKER_DAYS),
         "is_time": where(lambda column: column.kind in TIMES),
         "is_private": where(lambda column: privacy.is_private(column, scope)),
         "is_identifier": where(_is_identifier),

@@ -5,7 +5,7 @@ columns can be searched before it is known that they hold JSON. A key is its nam
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, Self
@@ -16,16 +16,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind
 
-from .base import (
-    SHARED_BY_ROWS,
-    SHARED_BY_SHARE,
-    Fetch,
-    Measure,
-    Records,
-    Scope,
-    by_position,
-    nested,
-)
+from .base import SHARED_BY_ROWS, SHARED_BY_SHARE, Fetch, Measure, Records, Scope, nested
 from .clock import Clock
 from .days import ByDay, by_clock, day_rows
 from .privacy import screened
@@ -126,14 +117,12 @@ def _survey(measures: Sequence[PayloadSurvey], clock: Clock, scope: Scope, name:
         sql.query(_COUNTS.format(name=name), most=MOST_KEYS),
     ]
 
-    def read(*results: Records) -> Iterator[Payloads]:
-        split = (by_position(records, len(measures)) for records in results)
-        for documents, names, counts in zip(*split, strict=True):
-            slots: dict[int, dict[str, dict[date, int]]] = defaultdict(lambda: defaultdict(dict))
-            for slot, kind, day, n in sorted(counts):
-                slots[slot][list(BEGINS)[int(kind)]][clock.date_of(day)] = int(n)
-            known = dict(map(tuple, names))
-            keys = [PayloadKey(known.get(slot), dict(types)) for slot, types in slots.items()]
-            yield Payloads(clock.dated(dict(map(tuple, documents))), keys)
+    def decode(documents: Records, names: Records, counts: Records) -> Payloads:
+        slots: dict[int, dict[str, dict[date, int]]] = defaultdict(lambda: defaultdict(dict))
+        for slot, kind, day, n in sorted(counts):
+            slots[slot][list(BEGINS)[int(kind)]][clock.date_of(day)] = int(n)
+        known = dict(map(tuple, names))
+        keys = [PayloadKey(known.get(slot), dict(types)) for slot, types in slots.items()]
+        return Payloads(clock.dated(dict(map(tuple, documents))), keys)
 
-    return Fetch(measures, selects, read, ctes)
+    return Fetch.by_column(measures, selects, decode, ctes)

@@ -82,8 +82,7 @@ def profile_column(column: Column, scope: Scope) -> Asking[ColumnProfile]:
         if (typed := scope.table.as_typed(column)) is not column:
             read = yield from profile_column(typed, scope)
             profile = replace(profile, quantiles=read.quantiles, latest=read.latest)
-            return replace(profile, labels={}, unnamed={}) if typed.kind in TIMES else profile
-        return profile
+        return replace(profile, labels={}, unnamed={}) if typed.kind in TIMES else profile
     if column.kind is Kind.BOOLEAN:
         true = yield from aggregates.rows_where(column.ref)
         counts = {"True": true, "False": filled - true}

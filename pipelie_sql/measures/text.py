@@ -6,6 +6,7 @@ A value leaves the warehouse only if it passes `_OFFERED` and then `privacy.scre
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, NamedTuple, Self, TypeVar
 
 from sqlglot import exp
@@ -17,7 +18,7 @@ from pipelie_sql_dialects.dialect import Dialect
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column
 
-from .base import SHARED_BY_ROWS, Fetch, Measure, Records, Scope, by_position, nested
+from .base import SHARED_BY_ROWS, Fetch, Measure, Records, Scope, nested
 from .privacy import screened
 
 N = TypeVar("N", int, float)
@@ -197,15 +198,10 @@ class TextSurvey(Measure[Text]):
             nested(values, *_SHAPES, shape=shape(dialect, v)),
             sql.query(_LENGTHS),
             _marks(dialect),
-            nested(values, *_COLLISIONS, loose=loosely(dialect, v), wordy=is_wordy(dialect, v)),
+            nested(values, *_COLLISIONS, loose=loosely(v), wordy=is_wordy(dialect, v)),
             sql.query(_WITHHELD),
         ]
-
-        def read(*results: Records) -> Iterable[Text]:
-            split = (by_position(records, len(measures)) for records in results)
-            return [_decode(*column) for column in zip(*split, strict=True)]
-
-        return [Fetch(measures, selects, read, ctes)]
+        return [Fetch.by_column(measures, selects, _decode, ctes)]
 
 
 def without_names(labels: Iterable[tuple[int, N]]) -> dict[str, N]:
@@ -266,7 +262,7 @@ def is_wordy(dialect: Dialect, text: Expr) -> Expr:
     )
 
 
-def loosely(dialect: Dialect, text: Expr) -> Expr:
+def loosely(text: Expr) -> Expr:
     """The value without case and spaces. Signs and decimal points stay."""
     return sql.call("REPLACE", exp.Lower(this=text), " ", "")
 
@@ -283,17 +279,11 @@ def _marks(dialect: Dialect) -> exp.Select:
         digits=dialect.matches(v, "^ *[-+.]?[0-9][^a-df-z]*$|^[0-9]+[-/.]"),
         odd=dialect.matches(v, patterns.UNUSUAL_CHARACTER),
     )
-    bits = [sql.when(tests[name], 1 << place, 0) for place, name in enumerate(MARKS)]
-    total = bits[0]
-    for bit in bits[1:]:
-        total = exp.Add(this=total, expression=bit)
+    bits = (sql.when(tests[name], 1 << place, 0) for place, name in enumerate(MARKS))
+    total = reduce(lambda a, b: exp.Add(this=a, expression=b), bits)
     by_marks = "SELECT c, :marks AS marks, SUM(n * w) AS n, SUM(w) AS labels GROUP BY 1, 2"
-    return nested(_fenced(gates), by_marks, marks=total)
-
-
-def _fenced(select: exp.Select) -> exp.Select:
-    """The SELECT with a LIMIT that cuts nothing, so that each output is computed only once."""
-    return select.limit(2**53, copy=False)
+    # The LIMIT cuts nothing. It has each gate computed only once.
+    return nested(gates.limit(2**53, copy=False), by_marks, marks=total)
 
 
 def _commonest_first(counts: Iterable[Sequence[Any]]) -> dict[str, int]:

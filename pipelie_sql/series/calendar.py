@@ -61,16 +61,12 @@ def classify(days: Sequence[date], counts: Sequence[int], country: str | None) -
     return [kind(day) for day in days]
 
 
-def check_country(country: str) -> None:
-    """Raises ValueError unless its holidays are known."""
-    public_holidays(range(0), country)
-
-
 def is_weekend(day: date) -> bool:
     return day.weekday() >= SATURDAY
 
 
 def public_holidays(years: range, country: str | None) -> set[date]:
+    """The holidays of these years. An unknown `country` raises ValueError."""
     days = {day for year in years for day in (date(year, 1, 1), date(year, 12, 25))}
     if country is None:
         return days

@@ -19,10 +19,10 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
 from ..base import Steps, Subject
-from ..shared.stepped import dated, ending
+from ..shared.stepped import Cliff, dated, ending
 from ..shared.time_column import Timeline, read_timeline
 from .backlog import days_pending, delays, excuse_backlog
-from .values import Cliff, has_emptied, value_cliffs
+from .values import has_emptied, value_cliffs
 from .variants import HOLLOW_ROWS, NULLS, check
 
 __all__ = ["check"]
@@ -61,9 +61,10 @@ def cliffs(subject: Subject) -> Steps:
                 told.append(cliff.step)
                 found.append(cliff)
     pending = (yield from days_pending(subject, timeline)) if found else 0
-    for finding, step, daily, title, scale in found:
-        excuse_backlog(finding, step, timeline, pending)
-        yield dated(finding, step, daily, subject, timeline, title, scale)
+    for cliff in found:
+        cliff.finding.message += ending(cliff.step, cliff.is_share)
+        excuse_backlog(cliff.finding, cliff.step, timeline, pending)
+        yield dated(cliff, subject, timeline)
 
 
 def _surveyed(subject: Subject, clock: Clock) -> list[Column]:
@@ -124,12 +125,7 @@ def _emptied(
             f"{column.name} went from {percent(step.before)} to {percent(step.during)} NULL on "
             f"{step.since}{f', the day that {successor.name} filled' if successor else ''}."
         )
-        finding = NULLS.found(
-            column,
-            message + ending(step, percent),
-            sql.is_null(column.ref),
-            severity=has_emptied(step),
-        )
+        finding = NULLS.found(column, message, sql.is_null(column.ref), severity=has_emptied(step))
         if successor:
             finding.evidence["replaced_by"] = successor.name
             finding.fix = f"Map {successor.name} to {column.name}, then reload from {step.since}."
@@ -154,7 +150,7 @@ def _hollow_rows(
     if step := find_rise(daily, CLIFF_HOLLOW):
         message = (
             f"Rows with nothing but a key and a time went from {percent(step.before)} to "
-            f"{percent(step.during)} of all rows on {step.since}.{ending(step, percent)}"
+            f"{percent(step.during)} of all rows on {step.since}."
         )
         severity = Severity.CRITICAL if step.until is None and step.during >= MOST_ROWS else None
         finding = HOLLOW_ROWS.found(None, message, is_hollow, severity=severity)

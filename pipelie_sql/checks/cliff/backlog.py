@@ -50,9 +50,8 @@ def days_pending(subject: Subject, timeline: Timeline) -> Asking[float]:
     clock, longest = timeline.clock, 0.0
     for column, delay in delays(subject, clock).items():
         mean, filled = yield [delay, aggregates.filled(column, clock.by_day)]
-        shares = [
-            clock.dated(filled)[day] / timeline.rows[day] for day in timeline.days[-BEST_OF_DAYS:]
-        ]
+        by_day = clock.dated(filled)
+        shares = [by_day[day] / timeline.rows[day] for day in timeline.days[-BEST_OF_DAYS:]]
         if mean and mean >= SHORTEST_DELAY and shares[-1] < UNFINISHED * max(shares):
             longest = max(longest, 2 * mean + 1)
     return longest

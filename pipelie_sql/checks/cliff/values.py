@@ -1,11 +1,10 @@
 """Steps in what a column holds: blanks, variety, length, size and mix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import exp, log
 from statistics import median
-from typing import NamedTuple
 
-from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.knowledge import roles
 from pipelie_sql.core.phrasing import percent
 from pipelie_sql.measures.days import Day, Days, is_blank
@@ -15,7 +14,7 @@ from pipelie_sql.series.steps import NEARBY, DayValue, Step, find_rise, find_ste
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.types import NUMBERS, Column, Kind
 
-from ..shared.stepped import ending
+from ..shared.stepped import Cliff, figure
 from .variants import CATEGORY, DISTINCT, EMPTY, LENGTH, SCALE
 
 EMPTIED = 0.9  # of the rows; a few stragglers may still fill the column
@@ -25,14 +24,6 @@ ONE_VALUE = 1.5  # distinct values a day, on average, round to one
 MOSTLY_UNIQUE = 0.5  # distinct values per row; above this their number follows the rows
 AGREEMENT = 0.6  # of a step in the count of values must show in their ratio to the rows too
 ONE_DIGIT = 1.1  # characters that a counter gains from 999 to 1000, with room for noise
-
-
-class Cliff(NamedTuple):
-    finding: Finding
-    step: Step
-    daily: list[DayValue]
-    title: str
-    scale: Callable[[float], float] | None = None
 
 
 def has_emptied(step: Step) -> Severity | None:
@@ -71,20 +62,13 @@ def _level_step(logarithms: list[DayValue], policy: LevelPolicy) -> Step | None:
     return step if step and step.lasts(log(policy.brief)) else None
 
 
-def _figure(logarithm: float) -> str:
-    return f"{exp(logarithm):,.0f}" if logarithm > log(100) else f"{exp(logarithm):.3g}"
-
-
 def _blanks(column: Column, days: list[Day]) -> Iterator[Cliff]:
     daily = [DayValue(day.day, day.blank / day.rows, day.rows) for day in days]
     if step := find_rise(daily, comparison.CLIFF_BLANKS):
-        message = (
-            f"{column.name} went from {percent(step.before)} to {percent(step.during)} empty text "
-            f"on {step.since}.{ending(step, percent)}"
-        )
-        found = EMPTY.found(
-            column, message, is_blank(column, column.text), severity=has_emptied(step)
-        )
+        change = f"from {percent(step.before)} to {percent(step.during)} empty text"
+        message = f"{column.name} went {change} on {step.since}."
+        at_fault = is_blank(column, column.text)
+        found = EMPTY.found(column, message, at_fault, severity=has_emptied(step))
         yield Cliff(found, step, daily, f"Share of empty text in {column.name}")
 
 
@@ -100,12 +84,12 @@ def _variety(column: Column, days: list[Day]) -> Iterator[Cliff]:
     if moved.size / step.size >= AGREEMENT:
         step = moved if is_mostly_unique else step
         message = (
-            f"{column.name} went from about {_figure(step.before)} to {_figure(step.during)} "
+            f"{column.name} went from about {figure(step.before)} to {figure(step.during)} "
             f"distinct values among {median(day.filled for day in days):,.0f} rows of a day, on "
-            f"{step.since}.{ending(step, _figure)}"
+            f"{step.since}."
         )
         found = DISTINCT.found(column, message, column.is_filled)
-        yield Cliff(found, step, counts, f"Distinct values of {column.name}", exp)
+        yield Cliff(found, step, counts, f"Distinct values of {column.name}", is_share=False)
 
 
 def _length(column: Column, days: list[Day]) -> Iterator[Cliff]:
@@ -117,21 +101,21 @@ def _length(column: Column, days: list[Day]) -> Iterator[Cliff]:
     if step := _level_step(daily, comparison.CLIFF_LENGTH):
         is_counter = step.size > 0 and exp(step.during) - exp(step.before) < ONE_DIGIT
         message = (
-            f"The mean length of {column.name} went from {_figure(step.before)} to "
-            f"{_figure(step.during)} characters on {step.since}.{ending(step, _figure)}"
+            f"The mean length of {column.name} went from {figure(step.before)} to "
+            f"{figure(step.during)} characters on {step.since}."
         )
         if not is_counter:
             found = LENGTH.found(column, message, column.is_filled)
-            yield Cliff(found, step, daily, f"Mean length of {column.name}", exp)
+            yield Cliff(found, step, daily, f"Mean length of {column.name}", is_share=False)
 
 
 def _scale(column: Column, days: list[Day], policy: LevelPolicy) -> Iterator[Cliff]:
     daily = [DayValue(d.day, d.size / 100, d.filled) for d in days if d.size is not None]
     if step := _level_step(daily, policy):
-        change = f"{_figure(abs(step.size))} times {'larger' if step.size > 0 else 'smaller'}"
+        change = f"{figure(abs(step.size))} times {'larger' if step.size > 0 else 'smaller'}"
         message = (
-            f"The typical {column.name} went from {_figure(step.before)} to "
-            f"{_figure(step.during)} on {step.since}: {change}.{ending(step, _figure)}"
+            f"The typical {column.name} went from {figure(step.before)} to "
+            f"{figure(step.during)} on {step.since}: {change}."
         )
         is_unit = step.until is None and abs(step.size) >= log(CHANGE_OF_UNIT.factor)
         found = SCALE.found(
@@ -141,7 +125,7 @@ def _scale(column: Column, days: list[Day], policy: LevelPolicy) -> Iterator[Cli
             severity=Severity.CRITICAL if is_unit else None,
             factor=float(f"{exp(step.size):.3g}"),
         )
-        yield Cliff(found, step, daily, f"Typical {column.name}", exp)
+        yield Cliff(found, step, daily, f"Typical {column.name}", is_share=False)
 
 
 def _mix(column: Column, days: list[Day], labels: dict[int, str]) -> Iterator[Cliff]:
@@ -165,7 +149,7 @@ def _mix(column: Column, days: list[Day], labels: dict[int, str]) -> Iterator[Cl
     changes = "; ".join(
         f"{name(at)} went from {percent(s.before)} to {percent(s.during)}" for at, s in together[:3]
     )
-    message = f"The mix of {column.name} changed on {step.since}: {changes}.{ending(step, percent)}"
+    message = f"The mix of {column.name} changed on {step.since}: {changes}."
     risen = [labels[at] for at, s in together if s.size > 0 and at in labels]
     at_fault = sql.one_of(column.text, risen) if risen else column.is_filled
     found = CATEGORY.found(column, message, at_fault)

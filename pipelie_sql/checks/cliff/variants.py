@@ -1,6 +1,5 @@
 """The kinds of cliff."""
 
-from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.traits import Trait
 
 from ..base import Check
@@ -24,7 +23,6 @@ _RELABELLED = ("drift/distribution", "drift/categories_new", "drift/categories_l
 
 NULLS = check.variant(
     "nulls",
-    Severity.WARNING,
     meaning="The share of NULLs jumped. A column that filled on the same day is named." + _EMPTIED,
     method="Exact counts per day. "
     + _STEP.format("8 points")
@@ -36,7 +34,6 @@ NULLS = check.variant(
 )
 EMPTY = check.variant(
     "empty",
-    Severity.WARNING,
     meaning="The share of empty or blank text jumped, which no test for NULL sees." + _EMPTIED,
     method=_STEP.format("10 points"),
     fix=f"Find what began to send empty text, and store NULL for what is unknown. {_RELOAD}",
@@ -45,7 +42,6 @@ EMPTY = check.variant(
 )
 DISTINCT = check.variant(
     "distinct",
-    Severity.WARNING,
     meaning="The number of distinct values a day collapsed or exploded.",
     method=_STEP.format("2.5 times"),
     fix=f"Look for a default that replaced real input, or a change of format. {_RELOAD}",
@@ -55,7 +51,6 @@ DISTINCT = check.variant(
 )
 LENGTH = check.variant(
     "length",
-    Severity.WARNING,
     meaning="The mean length of the text jumped, as when it is cut short, hashed or padded.",
     method=_STEP.format("a fifth"),
     fix=f"Look for a narrower field upstream, or a change of format. {_RELOAD}",
@@ -65,7 +60,6 @@ LENGTH = check.variant(
 )
 SCALE = check.variant(
     "scale",
-    Severity.WARNING,
     meaning="The typical value jumped. Critical while it stays 8 times larger or smaller, which is "
     "a change of unit.",
     method="The geometric mean of each day. " + _STEP.format("1.5 times"),
@@ -76,7 +70,6 @@ SCALE = check.variant(
 )
 CATEGORY = check.variant(
     "category",
-    Severity.WARNING,
     meaning="The mix of labels jumped: one appeared, vanished, was renamed or took over.",
     method="Each common label's share. " + _STEP.format("20 points (8 if it came or went)"),
     fix="Check whether a source stopped, a label was renamed or a mapping changed on that day.",
@@ -89,7 +82,6 @@ CATEGORY = check.variant(
 )
 HOLLOW_ROWS = check.variant(
     "hollow_rows",
-    Severity.WARNING,
     meaning="Rows began to arrive with a time and a key but nothing else, so the count looks "
     "healthy. Critical while most rows are hollow.",
     method="Exact counts per day. " + _STEP.format("2 points"),

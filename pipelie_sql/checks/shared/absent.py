@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
 from functools import lru_cache
 from statistics import median
 
 from pipelie_sql.core.knowledge import labels, patterns, roles, shapes
-from pipelie_sql.core.phrasing import EPOCH
 from pipelie_sql.core.translated import translated
 from pipelie_sql.measures.base import Asking
-from pipelie_sql.measures.numbers import END, Extent, Numbers, NumberSurvey, Point, span
+from pipelie_sql.measures.numbers import (
+    END,
+    MARKER_DAYS,
+    Extent,
+    Numbers,
+    NumberSurvey,
+    Point,
+    span,
+)
 from pipelie_sql.measures.text import WORDS, Text
 from pipelie_sql_dialects.types import Column
 
@@ -51,7 +57,6 @@ NEAREST = 0.025  # of the real values, which may be strays on the way to zero
 CLEARANCE, MOST_ZEROS = 0.45, 0.35  # amounts that can be zero come nearer, or are zero more often
 SUSPECT_CLEARANCE, MOST_SUSPECT_ZEROS = 0.1, 0.6  # where its name or table speaks against zero
 
-_MARKER_DAYS = {(date.fromisoformat(day) - EPOCH.date()).days for day in patterns.MARKER_DATES}
 _NEVER_WORDS = ("n/a", "null", "nan", "undefined", "object object", *patterns.NIL_UUIDS)
 _PLACES = roles.vocabulary("country continent region iso nation territory element")
 _ENTITIES = roles.vocabulary("name city country state email address phone zip url id date")
@@ -214,14 +219,12 @@ def _markers_within(name: str, numbers: Numbers) -> Iterable[float]:
 def sentinel_days(column: Column) -> Asking[list[float]]:
     """The start of each conventional day that piles up, or lies far from the real times."""
     numbers, ends = (yield from NumberSurvey(column)), (yield from span(column))
-    marked = [p for p in numbers.points if p.value // DAY in _MARKER_DAYS]
+    marked = [p for p in numbers.points if p.value // DAY in MARKER_DAYS]
     real = numbers.without([point.value for point in marked])
     found = {p.value for p in marked if p.rows >= max(REPEATED, INNER_SPIKE * p.beside)}
     if ends and real.points:
         low, high = real.points[0].value, real.points[-1].value
         far = max(FAR_YEARS * YEAR, FAR_STEPS * (high - low) / real.distinct)
         candidates = (*ends, *(point.value for point in marked))
-        found |= {
-            v for v in candidates if v // DAY in _MARKER_DAYS and max(low - v, v - high) > far
-        }
+        found |= {v for v in candidates if v // DAY in MARKER_DAYS and max(low - v, v - high) > far}
     return sorted({value // DAY * DAY for value in found})

@@ -10,7 +10,7 @@ from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking, Measure
 from pipelie_sql.measures.clock import Clock, volume
 from pipelie_sql.series import Verdict, judge_days, judge_hours
-from pipelie_sql.series.calendar import DAY, check_country
+from pipelie_sql.series.calendar import DAY, public_holidays
 from pipelie_sql.series.daily import LOOK_BACK
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import PipelieError
@@ -53,8 +53,7 @@ def check_options(subject: Subject) -> None:
     candidates(subject.table, subject.options)
     count_column(subject)
     try:
-        if country := subject.options.holidays:
-            check_country(country)
+        public_holidays(range(0), subject.options.holidays or None)
     except ValueError as error:
         raise PipelieError(f"--holidays: {error}") from None
 

@@ -1,6 +1,5 @@
 """When a fault began and ended, and where it concentrates, from the predicate of its rows."""
 
-from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -85,16 +84,14 @@ def _place(
     finding: Finding, places: Breakdown, subject: Subject, categories: tuple[SegmentColumn, ...]
 ) -> None:
     named = (finding.column or "").split(", ")
-
-    def suspects() -> Iterator[tuple[float, dict[str, Any]]]:
-        for category, counts in zip(categories, places.labels, strict=True):
-            for label, usual in category.shares if category.column.name not in named else ():
-                share = counts.get(label, 0) / places.rows
-                if _is_concentrated(share, places.rows, usual, subject.rows):
-                    yield share * (1 - usual), segment_of(category, label)
-
-    best = max(suspects(), key=lambda suspect: suspect[0], default=None)
-    finding.segment = finding.segment or (best[1] if best else None)
+    suspects = []
+    for category, counts in zip(categories, places.labels, strict=True):
+        for label, usual in category.shares if category.column.name not in named else ():
+            share = counts.get(label, 0) / places.rows
+            if _is_concentrated(share, places.rows, usual, subject.rows):
+                suspects.append((share * (1 - usual), segment_of(category, label)))
+    if suspects and not finding.segment:
+        _, finding.segment = max(suspects, key=lambda suspect: suspect[0])
 
 
 def _is_concentrated(share: float, rows: int, usual: float, all_rows: int) -> bool:

@@ -1,10 +1,12 @@
 """What every finding of a step in a column has: its days, its chart, and rows from both sides."""
 
-from collections.abc import Callable, Sequence
+from math import exp, log
+from typing import NamedTuple
 
-from sqlglot import exp
+from sqlglot.expressions import Star, Subquery
 
 from pipelie_sql.core.findings import Finding
+from pipelie_sql.core.phrasing import percent
 from pipelie_sql.series.calendar import DAY
 from pipelie_sql.series.steps import DayValue, Step
 from pipelie_sql_dialects import sql
@@ -14,25 +16,32 @@ from .arrivals import chart, set_period
 from .time_column import Timeline
 
 
-def ending(step: Step, shown: Callable[[float], str]) -> str:
+class Cliff(NamedTuple):
+    finding: Finding
+    step: Step
+    daily: list[DayValue]
+    title: str  # of its chart
+    is_share: bool = True  # else the values are logarithms
+
+
+def figure(logarithm: float) -> str:
+    return f"{exp(logarithm):,.0f}" if logarithm > log(100) else f"{exp(logarithm):.3g}"
+
+
+def ending(step: Step, is_share: bool = True) -> str:
     """A sentence on the repair, if there was one."""
     if step.afterwards is None:
         return ""
     back = "back" if step.recovery == "full" else "only partly back"
-    return f" It lasted through {step.until}, and is {back} since, at {shown(step.afterwards)}."
+    level = percent(step.afterwards) if is_share else figure(step.afterwards)
+    return f" It lasted through {step.until}, and is {back} since, at {level}."
 
 
-def dated(
-    finding: Finding,
-    step: Step,
-    daily: Sequence[DayValue],
-    subject: Subject,
-    timeline: Timeline,
-    title: str,
-    scale: Callable[[float], float] | None = None,
-) -> Finding:
-    """Confine the finding's predicate to the step. `scale` undoes a logarithm; else a share."""
-    clock, table, real = timeline.clock, subject.table, scale or float
+def dated(cliff: Cliff, subject: Subject, timeline: Timeline) -> Finding:
+    """The cliff's finding, with its predicate confined to the step."""
+    finding, step, daily, title, is_share = cliff
+    clock, table = timeline.clock, subject.table
+    real = float if is_share else exp
     finding.at_fault = sql.all_of(finding.at_fault, clock.during(step.since, step.until))
     set_period(finding, step.since, step.until)
     levels = {"before": step.before, "after": step.during, "now": step.afterwards}
@@ -45,11 +54,11 @@ def dated(
     for side in (clock.during(eve, eve), finding.at_fault):
         row = table.stored(table.columns, side).from_(table.shown_relation or table.relation)
         if not table.unreadable:
-            row.set("expressions", [exp.Star()])
-        sides.append(exp.Subquery(this=row.limit(1)))
+            row.set("expressions", [Star()])
+        sides.append(Subquery(this=row.limit(1)))
     finding.evidence["both_sides_sql"] = table.dialect.render(sql.union_all(sides))
 
     actual = {point.day: real(point.value) for point in daily}
     expected = dict.fromkeys(actual, real(step.before))
-    subject.exhibits.charts[finding.fingerprint] = chart(title, actual, expected, scale is None)
+    subject.exhibits.charts[finding.fingerprint] = chart(title, actual, expected, is_share)
     return finding

@@ -4,7 +4,7 @@ from hashlib import md5
 
 from sqlglot import exp
 
-from pipelie_sql.core.findings import Finding, Note, Severity, Variant
+from pipelie_sql.core.findings import Finding, Note, Variant
 from pipelie_sql.core.phrasing import counted, listed
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.base import SHARED_BY_ROWS
@@ -26,7 +26,6 @@ _FIX = "Map the variants to one label before grouping, or every figure by this c
 
 PUNCTUATION = check.variant(
     "punctuation",
-    Severity.WARNING,
     meaning="Labels differ only in case, spaces, accents or punctuation. The rows counted are "
     "those not in the most common spelling.",
     method="Labels are normalised, keeping signs, decimal points and comparators. In a column of "
@@ -37,7 +36,6 @@ PUNCTUATION = check.variant(
 )
 ABBREVIATION = check.variant(
     "abbreviation",
-    Severity.WARNING,
     meaning="A label stands beside its short form or its code: EN and English, W Hartford and "
     "West Hartford.",
     method="Initials, cut words and legal forms, and vocabularies of countries, states, "
@@ -47,7 +45,6 @@ ABBREVIATION = check.variant(
 )
 SPELLING = check.variant(
     "spelling",
-    Severity.WARNING,
     meaning="A rare label is a misspelling of a common one.",
     method="One edit apart, or two in a long label, and a tenth as common at most. Digits, short "
     "words and vocabularies full of near neighbours are left alone.",
@@ -56,7 +53,6 @@ SPELLING = check.variant(
 )
 SYNONYM = check.variant(
     "synonym",
-    Severity.WARNING,
     meaning="Two different words name one category, such as Solar and Photovoltaic.",
     method="Groups listed under `synonyms` in pipelie.toml. Or two labels that never meet in one "
     "source or period and take the same share of it, while the other labels occur throughout.",
@@ -128,12 +124,11 @@ def _found(
 
 def _is_rarer_spelling(column: Column, text: Text) -> Expr:
     """Rows whose value is not that of most rows alike in all but case and spaces."""
-    dialect = column.dialect
-    alike, same = [loosely(dialect, column.text)], [column.text]
+    alike, same = [loosely(column.text)], [column.text]
     first = sql.over(exp.Min(this=column.text), alike)
     return sql.expression(
         ":eligible AND (2 * :same < :alike OR 2 * :same = :alike AND :text <> :first)",
-        eligible=sql.all_of(is_present(column, text), is_wordy(dialect, column.text)),
+        eligible=sql.all_of(is_present(column, text), is_wordy(column.dialect, column.text)),
         same=sql.over(sql.count(), same),
         alike=sql.over(sql.count(), alike),
         text=column.text,

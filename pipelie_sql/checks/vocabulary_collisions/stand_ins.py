@@ -67,10 +67,9 @@ def _swapped(mixes: Mixes, shared_parts: int, labels: int) -> Iterator[tuple[str
             continue
         sides = []
         for label in (first, second):
-            rows = sum(mixes[part].total() for part in homes[label] - both)
-            sides.append(
-                (sum(mixes[part][label] for part in homes[label] - both) / max(rows, 1), rows)
-            )
+            own = [mixes[part] for part in homes[label] - both]
+            rows = sum(mix.total() for mix in own)
+            sides.append((sum(mix[label] for mix in own) / max(rows, 1), rows))
         (share, rows), (other_share, other_rows) = sides
         missed = min(share * other_rows, other_share * rows)  # had it been in use there
         is_even = abs(proportions_z(share, rows, other_share, other_rows)) < SAME_Z
@@ -91,17 +90,8 @@ def _uneven_mixes(scope: Scope, columns: Sequence[Column], dividers: Sequence[Co
         period = sql.expression("CAST(FLOOR(:order * :n) AS BIGINT)", order=order, n=PERIODS - 1e-6)
         return sql.when(divider.is_filled, period)
 
-    labels, parts = (
-        sql.numbered("v", (c.text for c in columns)),
-        sql.numbered("p", map(part, dividers)),
-    )
-    rows = sql.select(labels | parts, scope.sample(), scope.about(COMPARED_ROWS))
-    by_column = dialect.stack(
-        sql.subquery(rows), list(map(exp.column, labels)), "c", "v", list(parts)
-    )
-    cells = dialect.stack(sql.subquery(by_column), list(map(exp.column, parts)), "s", "p", "cv")
     uneven = nested(
-        cells,
+        scope.crossed((column.text for column in columns), map(part, dividers), COMPARED_ROWS),
         "SELECT c, s, p, v, COUNT(*) AS n WHERE p IS NOT NULL AND LENGTH(v) <= 60 "
         "GROUP BY c, s, p, v",
         "SELECT c, s, p, v, n, SUM(n) OVER (PARTITION BY c, s, v) AS label_rows, "
