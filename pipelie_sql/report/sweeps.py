@@ -15,7 +15,7 @@ from .terminal import Terminal, printable
 MOST_NAMED = 10  # tables under one reason
 
 
-class Extent(StrEnum):
+class Coverage(StrEnum):
     """How much of a table a sweep read."""
 
     ALL = "all"
@@ -27,18 +27,18 @@ class Extent(StrEnum):
 
 
 _READ = {
-    Extent.ALL: "read in full",
-    Extent.PART: "read in part",
-    Extent.CHECKSUM: "unchanged by checksum",
-    Extent.UNCHANGED: "unchanged",
-    Extent.CUT_SHORT: "cut short",
-    Extent.NOTHING: "not read",
+    Coverage.ALL: "read in full",
+    Coverage.PART: "read in part",
+    Coverage.CHECKSUM: "unchanged by checksum",
+    Coverage.UNCHANGED: "unchanged",
+    Coverage.CUT_SHORT: "cut short",
+    Coverage.NOTHING: "not read",
 }
 
 
 @dataclass(frozen=True)
 class Read:
-    extent: Extent = Extent.NOTHING
+    extent: Coverage = Coverage.NOTHING
     rows: int | None = 0
     parts: int | None = None  # partitions or files
     unchanged_since: str | None = None

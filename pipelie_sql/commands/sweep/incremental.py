@@ -11,7 +11,7 @@ from pipelie_sql.commands.contract import audit_checks_with
 from pipelie_sql.core.findings import Finding
 from pipelie_sql.core.traits import Trait
 from pipelie_sql.measures.profile import Profile
-from pipelie_sql.report.sweeps import Extent, Read
+from pipelie_sql.report.sweeps import Coverage, Read
 from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.stamps import Stamp, digest
 
@@ -35,7 +35,7 @@ def read(
     stamp = None if options.where else reader.stamp(reader.target.name)
     if known and not full and known.settings == settings and known.holds_at(options):
         if stamp and stamp.digest == known.stamp:
-            return _unchanged(reader, known, Extent.UNCHANGED)
+            return _unchanged(reader, known, Coverage.UNCHANGED)
         if in_part and stamp and stamp.parts and known.partitions.each:
             try:
                 return ChangedPartitions(reader, known, stamp).read()
@@ -47,7 +47,7 @@ def read(
             known = structs.replace(
                 known, stamp=stamp.digest if stamp else None, partitions=Partitions()
             )
-            return _unchanged(reader, known, Extent.CHECKSUM)
+            return _unchanged(reader, known, Coverage.CHECKSUM)
     return _read_all(reader, settings, stamp, reference, known)
 
 
@@ -74,10 +74,10 @@ def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> 
     return False
 
 
-def _unchanged(reader: TableReader, known: Summary, extent: Extent) -> TableResult:
+def _unchanged(reader: TableReader, known: Summary, extent: Coverage) -> TableResult:
     report = known.standing(reader.options)
     since = known.as_of[:16].replace("T", " ")
-    proof = "its checksum" if extent is Extent.CHECKSUM else "the table"
+    proof = "its checksum" if extent is Coverage.CHECKSUM else "the table"
     report.notes.append(f"Not audited again: {proof} is unchanged since {since}.")
     return TableResult(report, known, Read(extent, unchanged_since=known.as_of))
 
@@ -99,7 +99,7 @@ def _read_all(
     report, profile = examination.report, examination.profile
     measured, exhibits = Measured.by(examination), examination.exhibits
     is_partial = any(gap.column is None and gap.check is None for gap in report.not_checked)
-    read = Read(Extent.CUT_SHORT if is_partial else Extent.ALL, report.rows)
+    read = Read(Coverage.CUT_SHORT if is_partial else Coverage.ALL, report.rows)
     if is_partial or profile is None:
         return TableResult(report, None, read)
     if before and _has_only_grown(before, profile, measured.arrivals):

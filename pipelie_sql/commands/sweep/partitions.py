@@ -23,7 +23,7 @@ from pipelie_sql.engine.counting import state_reach
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Asking
 from pipelie_sql.measures.profile import Profile
-from pipelie_sql.report.sweeps import Extent, Read
+from pipelie_sql.report.sweeps import Coverage, Read
 from pipelie_sql.state.profiles import profile_from_dict, profile_to_dict
 from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.sql import Expr
@@ -217,7 +217,7 @@ class ChangedPartitions:
             "others are unchanged. Shares, quantiles and dependencies between old and new rows "
             f"were last judged on {str(self.before.taken)[:10]}."
         )
-        read = Read(Extent.PART, rows, parts=count)
+        read = Read(Coverage.PART, rows, parts=count)
         return TableResult(report, summary, read, self._profile(each, part), series)
 
     def _profile(self, each: dict[str, Partition], part: Examination) -> Profile:
