@@ -12,7 +12,7 @@ from pipelie_sql.core.traits import Trait
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from .files import Misfit, damaged, entry_names, read_json, tables_in, typed, update_table
+from .files import WrongTypeError, damaged, entry_names, read_json, tables_in, typed, update_table
 
 DEFAULT = Path("pipelie-sql-baseline.json")
 _THROUGH, _BEGUN_BY = " through ", " begun by "
@@ -145,7 +145,7 @@ class Baseline:
                 for table, stored in tables_in(content, self.path, "baseline").items():
                     lines = typed(stored, dict[str, Any], table).items()
                     self.entries[table] = [Acceptance.from_json(table, *line) for line in lines]
-        except Misfit as error:
+        except WrongTypeError as error:
             raise damaged(self.path, "baseline", error) from None
 
     def of(self, table: str, *warehouses: Identity | None, formerly: str = "") -> Accepted:

@@ -17,18 +17,18 @@ FORMAT = 2  # 1 has no sizes in baselines, and no entry names its warehouse
 T = TypeVar("T")
 
 
-class Misfit(ValueError):
+class WrongTypeError(ValueError):
     """A stored value is not of its type. The text names the place."""
 
 
 def typed(stored: object, kind: type[T], place: str) -> T:
-    """Return a stored value as a record of this type. Raises `Misfit`."""
+    """Return a stored value as a record of this type. Raises `WrongTypeError`."""
     import msgspec  # late, so that an audit with nothing stored starts without it
 
     try:
         return msgspec.convert(stored, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise Misfit(f"{place}: {error}") from None
+        raise WrongTypeError(f"{place}: {error}") from None
 
 
 def damaged(path: Path, what: str, cause: object) -> PipelieError:

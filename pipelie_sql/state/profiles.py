@@ -10,7 +10,7 @@ from pipelie_sql.measures.profile import STORED_FIELDS, STORED_SHARES, ColumnPro
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.identity import Identity
 
-from .files import Misfit, damaged, entry_names, read_json, tables_in, typed, update_table
+from .files import WrongTypeError, damaged, entry_names, read_json, tables_in, typed, update_table
 
 DEFAULT = Path("pipelie-sql-profile.json")
 
@@ -90,7 +90,7 @@ def _opened(named: Path | None) -> Iterator[dict[str, Any] | None]:
         raise PipelieError(f"There is no profile {path}. Write it with --snapshot.")
     try:
         yield content
-    except Misfit as error:
+    except WrongTypeError as error:
         raise damaged(path, "profile", error) from None
 
 
@@ -105,7 +105,7 @@ def profile_to_dict(profile: Profile) -> dict[str, Any]:
 
 
 def profile_from_dict(entry: dict[str, Any], place: str = "the profile") -> Profile:
-    """Return the profile that `profile_to_dict` wrote. Raises `Misfit`."""
+    """Return the profile that `profile_to_dict` wrote. Raises `WrongTypeError`."""
     columns = {}
     for name, stored in typed(entry, _Columns, place).columns.items():
         at = f"column {name} of {place}"

@@ -23,7 +23,7 @@ from .catalog import described, is_guarded
 from .client import open_client, parse_url
 from .dialect import DIALECT
 from .errors import FilterRequired, Missing, is_passing, plain, reason_of
-from .partitions import Partitions, every_partition, filtered_column, partitions_of
+from .partitions import Partitioning, every_partition, filtered_column, partitioning_of
 
 SMALLEST_BILL = 10 * 2**20  # BigQuery charges this for any query that reads a table
 PASSES = 3  # that a window leaves room for: to survey, to follow up and to count
@@ -42,7 +42,7 @@ class BigQueryConnection(Connection):
         self.client = client
         self.dataset = dataset
         self._bounded: dict[str, Any] = {"retry": RETRY, "timeout": REQUEST_SECONDS}
-        self._partitions: dict[TableName, Partitions | None] = {}
+        self._partitions: dict[TableName, Partitioning | None] = {}
         self._stored_bytes: dict[str, int] = {}  # by the name that statements use
         self._job: bigquery.QueryJob | None = None
         self._cancelled = Event()
@@ -97,7 +97,7 @@ class BigQueryConnection(Connection):
         resource = self._resource(name)
         table = described(resource, name, self.dialect)
         self._stored_bytes[self.dialect.render(table.relation)] = resource.num_bytes or 0
-        partitions = self._partitions[name] = partitions_of(resource, table)
+        partitions = self._partitions[name] = partitioning_of(resource, table)
         if partitions and resource.require_partition_filter:
             table = table.narrowed(every_partition(partitions.column))
         elif resource.table_type != "TABLE":

@@ -18,7 +18,7 @@ _PER_YEAR = {"HOUR": 366 * 24, "DAY": 366, "MONTH": 12, "YEAR": 1}
 
 
 @dataclass(frozen=True)
-class Partitions:
+class Partitioning:
     column: Column
     numbers: Sequence[int]  # one for each partition that there could be, ascending
     unit: str | None = None  # of time; None where the numbers are the column's own
@@ -41,13 +41,13 @@ class Partitions:
         return window if window and cost(window) else None
 
 
-def partitions_of(resource: bigquery.Table, table: Table) -> Partitions | None:
+def partitioning_of(resource: bigquery.Table, table: Table) -> Partitioning | None:
     if by_time := resource.time_partitioning:
         column, unit = filtered_column(table, by_time.field or INGESTION_TIME), by_time.type_
-        return Partitions(column, range(_YEARS * _PER_YEAR[unit]), unit) if column else None
+        return Partitioning(column, range(_YEARS * _PER_YEAR[unit]), unit) if column else None
     if by_range := resource.range_partitioning:
         column, ends = table.find(by_range.field), by_range.range_
-        return Partitions(column, range(ends.start, ends.end, ends.interval)) if column else None
+        return Partitioning(column, range(ends.start, ends.end, ends.interval)) if column else None
     return None
 
 

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from . import sql
 from .csv_ending import may_run_on
-from .csv_layout import MAX_LINE_BYTES, BrokenQuoteError, Layout, find_layout
+from .csv_layout import MAX_LINE_BYTES, BrokenQuoteError, CsvLayout, find_layout
 from .csv_reader import UNTIDY, CsvReader
 from .encoding import Decoded, decode
 from .loaded import FileError, LoadedFiles, Ragged, some_of
@@ -31,7 +31,7 @@ _NEEDS_INSPECTION = f"{UNTIDY}|Expected Number of Columns|invalid state|quote|In
 @dataclass
 class _File:
     path: str
-    layout: Layout = field(default_factory=Layout)
+    layout: CsvLayout = field(default_factory=CsvLayout)
     decoded: Decoded | None = None
     ragged_lines: list[int] = field(default_factory=list)
     empty_rows: int = 0
@@ -49,7 +49,7 @@ class _File:
     def study(self, connection: duckdb.DuckDBPyConnection, whole: bool) -> None:
         """Find the layout, and in an untidy file the faults."""
         try:
-            self.layout = find_layout(connection, self.readable, Layout())
+            self.layout = find_layout(connection, self.readable, CsvLayout())
             if whole:
                 self._inspect(connection)
         except UnicodeError:
@@ -67,7 +67,9 @@ class _File:
         except BrokenQuoteError as error:
             # Tab-separated files often have no quoting at all; others escape with a backslash.
             quote, escape = ("", "") if self.layout.delimiter == "\t" else ('"', "\\")
-            self.layout = find_layout(connection, self.readable, Layout(quote=quote, escape=escape))
+            self.layout = find_layout(
+                connection, self.readable, CsvLayout(quote=quote, escape=escape)
+            )
             try:
                 self._count()
             except BrokenQuoteError:
@@ -150,7 +152,7 @@ def _readers(
 ) -> Iterator[CsvReader]:
     """One reader for each run of files that are laid out alike, and each header in a file."""
 
-    def manner(file: _File) -> tuple[Layout, dict[str, str], bool, str | None]:
+    def manner(file: _File) -> tuple[CsvLayout, dict[str, str], bool, str | None]:
         options = compression(file.readable if of_copies else file.path)
         if file.decoded and not of_copies:
             options["encoding"] = file.decoded.encoding
@@ -168,7 +170,7 @@ def _readers(
             yield CsvReader(paths, named, section, options, folders, keeps_empty_rows, **lenience)
 
 
-def _sections(layout: Layout) -> list[Layout]:
+def _sections(layout: CsvLayout) -> list[CsvLayout]:
     return [*(_sections(layout.above) if layout.above else ()), layout]
 
 

@@ -35,7 +35,7 @@ Row = list[str]
 
 
 @dataclass(frozen=True)
-class Layout:
+class CsvLayout:
     delimiter: str = ","
     escape: str = '"'
     quote: str = '"'
@@ -48,7 +48,7 @@ class Layout:
     """Whether a space follows each separator."""
     titles: int = 0
     """Rows above the header that hold something, but no data."""
-    above: Layout | None = None
+    above: CsvLayout | None = None
     """The data above the header, where files were joined end to end."""
     rows: int | None = None
     """How many rows hold something, if another header ends them."""
@@ -84,7 +84,7 @@ class BrokenQuoteError(FileError):
         )
 
 
-def find_layout(connection: duckdb.DuckDBPyConnection, path: str, known: Layout) -> Layout:
+def find_layout(connection: duckdb.DuckDBPyConnection, path: str, known: CsvLayout) -> CsvLayout:
     """Complete a layout of which the quoting is known."""
     require_utf8(path)
     with open_text(path) as file:
@@ -100,7 +100,7 @@ def find_layout(connection: duckdb.DuckDBPyConnection, path: str, known: Layout)
     return _with_header(path, layout, head)
 
 
-def _sniff(connection: duckdb.DuckDBPyConnection, path: str, known: Layout) -> str:
+def _sniff(connection: duckdb.DuckDBPyConnection, path: str, known: CsvLayout) -> str:
     sniffed = sql.call(
         "sniff_csv",
         unglob(path),
@@ -121,7 +121,7 @@ def _sniff(connection: duckdb.DuckDBPyConnection, path: str, known: Layout) -> s
         return "\t" if ".tsv" in path.lower() else ","  # reading it will name the fault
 
 
-def _head(path: str, layout: Layout, skip_first: bool) -> dict[int, Row]:
+def _head(path: str, layout: CsvLayout, skip_first: bool) -> dict[int, Row]:
     """The first rows that hold anything, by position."""
     rows = islice(enumerate(layout.records(path)), skip_first, None)
     head = dict(islice(((at, row) for at, (_, row) in rows if _extent(row)), _HEAD_ROWS))
@@ -148,7 +148,7 @@ def _usual_width(head: dict[int, Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width > 1))
 
 
-def _with_header(path: str, layout: Layout, head: dict[int, Row]) -> Layout:
+def _with_header(path: str, layout: CsvLayout, head: dict[int, Row]) -> CsvLayout:
     positions, rows, width = list(head), list(head.values()), _usual_width(head)
     used = max(_extent(row) for row in rows if len(row) == width)
     # Titles and export details fill only the first cell or two of their rows.
@@ -218,7 +218,9 @@ def _is_data(row: Row, body: list[Row]) -> bool:
     return next(fits, False) and all(fits)
 
 
-def _named(path: str, layout: Layout, header: Row, skip: int, width: int, used: int) -> Layout:
+def _named(
+    path: str, layout: CsvLayout, header: Row, skip: int, width: int, used: int
+) -> CsvLayout:
     if len(header) < used:
         raise FileError(
             f"{path} has {len(header)} names in its header but {used} fields in most rows. "

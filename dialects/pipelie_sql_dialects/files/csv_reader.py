@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from . import sql
-from .csv_layout import MAX_LINE_BYTES, Layout, unique_names
+from .csv_layout import MAX_LINE_BYTES, CsvLayout, unique_names
 from .partitions import without_folders
 
 UNTIDY = "a line is blank or has the wrong number of fields"
@@ -19,7 +19,7 @@ class CsvReader:
     paths: tuple[str, ...]
     files: str | list[str]
     """The paths as DuckDB is told them."""
-    layout: Layout
+    layout: CsvLayout
     options: Mapping[str, object] = field(default_factory=dict)
     """How the files are compressed and encoded."""
     folders: Mapping[str, exp.Expr] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from arro3.core import Table
 from deltalake import DeltaTable
 from deltalake.exceptions import DeltaError
 
-from .lake_tables import LogColumn, Snapshot, UnsupportedError, unreadable_log
+from .lake_tables import LakeVersion, LogColumn, UnsupportedError, unreadable_log
 
 _PHYSICAL_NAME = "delta.columnMapping.physicalName"
 _UNDERSTOOD = {
@@ -18,10 +18,10 @@ _UNDERSTOOD = {
 }
 
 
-def read(connection: duckdb.DuckDBPyConnection, root: Path) -> Snapshot:
+def read(connection: duckdb.DuckDBPyConnection, root: Path) -> LakeVersion:
     try:
         table = DeltaTable(root.resolve())
-        return Snapshot(_columns(connection, table), _files(connection, table, root))
+        return LakeVersion(_columns(connection, table), _files(connection, table, root))
     except (DeltaError, OSError, ValueError) as error:
         raise unreadable_log(root, error) from None
 

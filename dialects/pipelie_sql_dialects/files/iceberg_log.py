@@ -10,13 +10,13 @@ from pyiceberg.table import StaticTable
 from pyiceberg.transforms import IdentityTransform
 from pyiceberg.types import StructType
 
-from .lake_tables import LogColumn, Snapshot, UnsupportedError, unreadable_log
+from .lake_tables import LakeVersion, LogColumn, UnsupportedError, unreadable_log
 
 
-def read(connection: duckdb.DuckDBPyConnection, root: Path) -> Snapshot:
+def read(connection: duckdb.DuckDBPyConnection, root: Path) -> LakeVersion:
     try:
         table = StaticTable.from_metadata(str(_newest(root).resolve()))
-        return Snapshot(_columns(connection, table), _files(table, root), _nested_names(table))
+        return LakeVersion(_columns(connection, table), _files(table, root), _nested_names(table))
     except (UnsupportedError, ImportError):
         raise
     except Exception as error:  # the library's errors have no common class

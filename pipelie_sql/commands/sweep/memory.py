@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from pipelie_sql.core.findings import Finding
-from pipelie_sql.state.files import Misfit, typed
+from pipelie_sql.state.files import WrongTypeError, typed
 from pipelie_sql.state.history.recording import Sources
 from pipelie_sql.state.profiles import profile_from_dict
 from pipelie_sql_dialects.errors import PipelieError
@@ -41,7 +41,7 @@ class Memory(
                     value = typed(stored[kind], _TYPES[name], f"memory {kind!r}")
                     _check_documents(Memory(**{name: value}))
                     setattr(memory, name, value)
-            except Misfit as error:
+            except WrongTypeError as error:
                 if name in _VITAL and not may_forget:
                     raise PipelieError(
                         f"The history of this table is damaged ({error}). Restore it, or sweep "
@@ -56,7 +56,7 @@ class Memory(
 
 
 def _check_documents(memory: Memory) -> None:
-    """Raise `Misfit` for a damaged finding or profile, which the records hold as JSON."""
+    """Raise `WrongTypeError` for a damaged finding or profile, which the records hold as JSON."""
     summary = memory.summary
     findings = [tracked.stored for tracked in memory.tracked or ()]
     findings += [stored for join in (memory.joins or {}).values() for stored in join.findings]
