@@ -18,7 +18,6 @@ from .sql import Expr
 from .types import TIMES, Column, Kind, Table
 
 if TYPE_CHECKING:
-    from .connection import Connection
     from .identity import Identity
 
 LARGEST_DOUBLE = 1.7976931348623157e308
@@ -28,7 +27,7 @@ Rewrite = tuple[type[Expr], Callable[[Any], None]]  # changes each node of this 
 
 
 class Dialect(Complete):
-    """One warehouse. Each folder has one subclass, and its instance as `dialect.DIALECT`."""
+    """One warehouse. Its folder has `dialect.DIALECT`, an instance, and `connection.connect`."""
 
     name: ClassVar[str]  # of its folder, its extra, its dbt adapter and its dialect in sqlglot
     kinds: ClassVar[Mapping[str, Kind]]  # by lower-case type name, without its parameters
@@ -52,10 +51,6 @@ class Dialect(Complete):
     pseudo_columns: ClassVar[frozenset[str]] = frozenset()  # that a filter may read, in upper case
 
     # URLs
-
-    @abstractmethod
-    def connect(self, url: Any) -> Connection:
-        """Open a URL, or borrow what the user has open. The driver is imported here."""
 
     @abstractmethod
     def identify(self, url: Any) -> Identity:
@@ -248,7 +243,6 @@ class Dialect(Complete):
     def pack(self, values: Sequence[Expr]) -> Expr:
         """Numbers, text, booleans and NULLs as the text of one JSON array."""
 
-    @abstractmethod
     def stack(
         self, source: Expr, values: Sequence[Expr], index: str, value: str, keep: Sequence[str] = ()
     ) -> exp.Select:
@@ -256,6 +250,17 @@ class Dialect(Complete):
 
         The values are all of one type. `source` is a FROM item, and is read once.
         """
+        # By UNPIVOT, where UNNEST can't be an output. A value's position is in its name.
+        kept: dict[str, Expr] = {name: exp.column(name) for name in keep}
+        cells = sql.numbered("_s", values)
+        wide = exp.Subquery(this=sql.select(kept | cells, source))
+        names = exp.In(this=exp.column("_name"), expressions=list(map(exp.column, cells)))
+        unpivot = exp.Pivot(
+            expressions=[exp.column("_cell")], fields=[names], unpivot=True, include_nulls=True
+        )
+        wide.set("pivots", [unpivot])
+        position = sql.expression("CAST(SUBSTRING(_name, 3) AS INT)")
+        return sql.select(kept | {index: position, value: exp.column("_cell")}, wide)
 
     def sample(self, table: Table, columns: Sequence[Column], share: float) -> exp.Select:
         """These columns of a uniform, repeatable share of the table's rows."""
@@ -288,22 +293,6 @@ def repeats_by_bitmap(table: Table, integer: Expr, word: Expr, bit: Expr) -> exp
         id=integer,
     )
     return table.select({"_k": word}, group_by=1).having(repeated, copy=False)
-
-
-def stack_by_unpivot(
-    source: Expr, values: Sequence[Expr], index: str, value: str, keep: Sequence[str]
-) -> exp.Select:
-    """`Dialect.stack` where UNNEST can't be an output. A value's position is in its name."""
-    kept: dict[str, Expr] = {name: exp.column(name) for name in keep}
-    cells = sql.numbered("_s", values)
-    wide = exp.Subquery(this=sql.select(kept | cells, source))
-    names = exp.In(this=exp.column("_name"), expressions=list(map(exp.column, cells)))
-    unpivot = exp.Pivot(
-        expressions=[exp.column("_cell")], fields=[names], unpivot=True, include_nulls=True
-    )
-    wide.set("pivots", [unpivot])
-    position = sql.expression("CAST(SUBSTRING(_name, 3) AS INT)")
-    return sql.select(kept | {index: position, value: exp.column("_cell")}, wide)
 
 
 def drop_fence(select: exp.Select) -> None:

@@ -1,7 +1,6 @@
 """Which warehouse a URL means, in words that hold no secret and name no user."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -54,4 +53,4 @@ def identify(url: Any) -> Identity:
     except (PipelieError, ImportError, KeyError, ValueError):
         return Identity(UNREADABLE)
     # An @ here is the rest of a password that was not percent-encoded.
-    return Identity(UNREADABLE) if not found.file and re.search("@", found.label) else found
+    return Identity(UNREADABLE) if not found.file and "@" in found.label else found

@@ -86,9 +86,8 @@ def resolve_name(
         choices = ", ".join(map(str, found[:5]))
         raise PipelieError(f"{typed} could be any of {choices}. Name it in full, in quotes.")
     if not found:
-        by_table = {name.table: name for name in tables}
         hint = suggestion(typed, (".".join(name.parts[-len(parts) :]) for name in tables))
-        hint = hint or suggestion(parts[-1].text, by_table)
+        hint = hint or suggestion(parts[-1].text, (name.table for name in tables))
         raise PipelieError(
             f"There is no table or view {typed}.{hint or ' Check the name and your grants.'}"
         )

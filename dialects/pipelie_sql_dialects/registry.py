@@ -2,7 +2,7 @@
 
 import re
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from .connection import Connection
 from .dialect import Dialect
@@ -37,7 +37,8 @@ def connect(url: Any) -> Connection:
     """Open a URL, or borrow a SQLAlchemy engine or an open DuckDB connection."""
     dialect = dialect_of(url)
     try:
-        return dialect.connect(url)
+        module = import_module(f"{__package__}.{dialect.name}.connection")
+        return cast(Connection, module.connect(url))
     except ImportError as error:
         raise PipelieError(
             f"The driver for {dialect.name} is missing ({error.name or error}). "

@@ -103,10 +103,7 @@ def subquery(inner: Expr, alias: str = "_q") -> exp.Subquery:
 
 
 def union_all(selects: Sequence[Expr]) -> Expr:
-    tree = selects[0]
-    for other in selects[1:]:
-        tree = exp.Union(this=tree, expression=other, distinct=False)
-    return tree
+    return reduce(lambda a, b: exp.Union(this=a, expression=b, distinct=False), selects)
 
 
 def _balanced(kind: type[exp.And | exp.Or], conditions: Sequence[Expr]) -> Expr:

@@ -94,8 +94,8 @@ class RaggedLines(NamedTuple):
     """Lines of a file with more or fewer fields than its header."""
 
     rows: int
-    lines: tuple[int, ...]
-    sql: str | None
+    lines: tuple[int, ...]  # the first few, counted from 1
+    sql: str | None  # a query that returns them
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 import duckdb
 import pytest
 
-from pipelie_sql_dialects.files import LoadedFiles, load_files
+from pipelie_sql_dialects.files.load import load_files
+from pipelie_sql_dialects.files.loaded import LoadedFiles
 
 
 def _connect():

@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from pipelie_sql_dialects.files import FileError, Ragged
+from pipelie_sql_dialects.files import FileError
+from pipelie_sql_dialects.types import RaggedLines
 
 HEADER = "id,name,price,day\n"
 BODY = '1,"Zoë, Jr",1.5,2024-01-31\n2,Bob,2.25,2024-02-01\n3,,3,\n'
@@ -78,7 +79,7 @@ def test_finds_the_header(load_text, text, names, rows):
 def test_counts_ragged_lines_and_returns_them(load_text, other_connection):
     table = load_text('a,b,c\n1,"x\ny",1\n\n2,short\n3,x,3\n4,x,y,4,4,4\n5,x,y,\n6,x,\n7,x,7\n')
     ragged = table.loaded.ragged
-    assert ragged == Ragged(3, (5, 7, 8), ragged.sql)
+    assert ragged == RaggedLines(3, (5, 7, 8), ragged.sql)
     assert table.column("c") == [1, 3, None, 7]
     returned = other_connection.sql(f"SELECT a FROM ({ragged.sql})").fetchall()
     assert returned == [("2",), ("4",), ("5",)]

@@ -8,7 +8,7 @@ import tempfile
 import duckdb
 import pytest
 
-from pipelie_sql_dialects.files import load_files
+from pipelie_sql_dialects.files.load import load_files
 
 WESTERN = bytes(range(0x80, 0x100)).decode("cp1252", "ignore")
 

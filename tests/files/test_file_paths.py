@@ -7,7 +7,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from pipelie_sql_dialects.files import FileError, load_files, memory, names_files
+from pipelie_sql_dialects.files import FileError, memory, names_files
+from pipelie_sql_dialects.files.load import load_files
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +51,6 @@ def test_files_are_united_by_name_with_their_partitions(load, write, suffix, pat
     table = load(pattern)
     columns = {name: table.column(name) for name in table.types}
     assert columns == {"id": [1, 2], "note": [None, "x"], "year": [2024, 2025]}
-    assert table.loaded.paths == tuple(f"sales/year={y}/a.{suffix}" for y in (2024, 2025))
 
 
 def test_a_later_file_decides_a_type_too(load, write):

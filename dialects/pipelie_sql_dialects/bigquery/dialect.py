@@ -4,15 +4,14 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Connection
 from ..dbt import DbtHook, Field, refuse, url_of
-from ..dialect import Dialect, drop_fence, re2, stack_by_unpivot
+from ..dialect import Dialect, drop_fence, re2
 from ..identity import Identity
 from ..sql import Expr
 from ..types import Column, Kind
@@ -79,11 +78,6 @@ class BigQueryDialect(Dialect):
         (exp.Window, _partition_by_text),
         (exp.Table, _alias_if_shadowed),
     )
-
-    def connect(self, url: Any) -> Connection:
-        from .connection import connect
-
-        return connect(url)
 
     def identify(self, url: str) -> Identity:
         """With no server: a table's name holds its project, which is unique."""
@@ -189,11 +183,6 @@ class BigQueryDialect(Dialect):
 
     def pack(self, values: Sequence[Expr]) -> Expr:
         return sql.call("TO_JSON_STRING", sql.call("JSON_ARRAY", *values))
-
-    def stack(
-        self, source: Expr, values: Sequence[Expr], index: str, value: str, keep: Sequence[str] = ()
-    ) -> exp.Select:
-        return stack_by_unpivot(source, values, index, value, keep)
 
 
 def _is_compound(column: Column) -> bool:

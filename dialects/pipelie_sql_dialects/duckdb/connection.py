@@ -15,7 +15,6 @@ from sqlglot import exp
 from .. import sql
 from ..connection import APPLICATION, Connection, Limits, Listed, Rows
 from ..errors import Overloaded, PipelieError, StatementError, suggestion
-from ..files import load_files
 from ..files import sql as file_sql
 from ..files.parquet_files import holds_folder_column
 from ..files.partitions import is_partitioned, without_folders
@@ -23,7 +22,7 @@ from ..files.paths import match_files
 from ..names import TableName
 from ..sql import Expr
 from ..stamps import Stamp
-from ..types import Column, Kind, RaggedLines, Table
+from ..types import Column, Kind, Table
 from .dialect import DIALECT, database_path
 from .stamps import database_stamp, files_stamp
 
@@ -72,20 +71,7 @@ class DuckDBConnection(Connection):
     def describe(self, name: TableName) -> Table:
         if not name.schema:
             return self._describe_files(name.table)
-        return self._table(name, self.catalog.get(name) or self._entry(name))
-
-    def _entry(self, name: TableName) -> Entry:
-        named = sql.expression(
-            "database_name = :c AND schema_name = :s AND table_name = :t",
-            **dict(zip("cst", name.parts, strict=True)),
-        )
-        return self._entries(self.dialect.render(named)).get(name, Entry())
-
-    def _entries(self, where: str = "true") -> dict[TableName, Entry]:
-        listed = self.fetch(f"FROM ({_CATALOG}) WHERE {where}")
-        return {TableName(*row[:3]): Entry(*row[3:]) for row in listed}
-
-    def _table(self, name: TableName, entry: Entry) -> Table:
+        entry = self.catalog.get(name) or self._entry(name)
         # No catalog lists a column's collation, and a view can inherit one.
         may_collate = entry.is_view or "COLLATE" in entry.definition
         return Table(
@@ -99,17 +85,29 @@ class DuckDBConnection(Connection):
             estimated_rows=entry.rows,
         )
 
+    def _entry(self, name: TableName) -> Entry:
+        named = sql.expression(
+            "database_name = :c AND schema_name = :s AND table_name = :t",
+            **dict(zip("cst", name.parts, strict=True)),
+        )
+        return self._entries(self.dialect.render(named)).get(name, Entry())
+
+    def _entries(self, where: str = "true") -> dict[TableName, Entry]:
+        listed = self.fetch(f"FROM ({_CATALOG}) WHERE {where}")
+        return {TableName(*row[:3]): Entry(*row[3:]) for row in listed}
+
     def _describe_files(self, pattern: str) -> Table:
+        from ..files.load import load_files  # late, so that a database's audit starts without it
+
         with self._plain_errors():
             files = load_files(self.database, pattern)
-        ragged = files.ragged
         return Table(
             TableName("", "", _from_here(pattern)),
             self.dialect,
             self.columns(files.scan, may_collate=False),
             exp.Var(this=files.scan),  # the loader has quoted the paths
             shown_relation=exp.Var(this=files.source),
-            ragged=RaggedLines(ragged.rows, tuple(ragged.lines), ragged.sql) if ragged else None,
+            ragged=files.ragged,
             left_out=files.left_out,
             notes=files.notes,
             shared_relation=exp.Var(this=files.decoded_source or files.source),

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Connection
 from ..dbt import DbtHook, Field, refuse
 from ..dialect import Dialect, re2, repeats_by_bitmap
 from ..embedded import FILES, file_url
@@ -56,11 +55,6 @@ class DuckDBDialect(Dialect):
         slow_to_plan=True,
         max_rows=100_000_000,
     )
-
-    def connect(self, url: Any) -> Connection:
-        from .connection import connect
-
-        return connect(url)
 
     def identify(self, url: Any) -> Identity:
         if isinstance(url, str):

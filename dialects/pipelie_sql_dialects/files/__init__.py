@@ -1,7 +1,9 @@
-"""Parquet, CSV and JSON files as tables of the embedded DuckDB."""
+"""Parquet, CSV and JSON files as tables of the embedded DuckDB.
 
-from .load import load_files
-from .loaded import FileError, LoadedFiles, MissingFile, Ragged
+`load` is not imported here: DuckDB is slow to import, and `names_files` is asked about every table.
+"""
+
+from .loaded import FileError, MissingFile
 from .paths import names_files
 
-__all__ = ["FileError", "LoadedFiles", "MissingFile", "Ragged", "load_files", "names_files"]
+__all__ = ["FileError", "MissingFile", "names_files"]

@@ -1,7 +1,5 @@
 """Load CSV files: strictly at first, and with one more allowance after each kind of failure."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,12 +8,13 @@ from itertools import groupby, islice
 import duckdb
 from sqlglot import exp
 
+from ..types import RaggedLines
 from . import sql
 from .csv_ending import may_run_on
 from .csv_layout import MAX_LINE_BYTES, BrokenQuoteError, CsvLayout, find_layout
 from .csv_reader import UNTIDY, CsvReader
 from .encoding import Decoded, decode
-from .loaded import FileError, LoadedFiles, Ragged, some_of
+from .loaded import FileError, LoadedFiles, some_of
 from .memory import LARGE_BYTES, limit_memory
 from .packing import compression, text_bytes
 from .partitions import folder_columns, is_partitioned
@@ -194,7 +193,7 @@ def _load(
         ((count,),) = sql.fetch(connection, sql.select(faulty, exp.Count(this=exp.Star())))
         lines = next(filter(None, (file.ragged_lines for file in files)), [])
         query = sql.render(sql.union(reader.ragged() for reader in shown))
-        ragged = Ragged(count, tuple(lines), query) if count else None
+        ragged = RaggedLines(count, tuple(lines), query) if count else None
     noted = [file for file in files if any(file.notes())]
     notes = [note for file in noted[:_LINES_SHOWN] for note in file.notes()]
     if others := [file.path for file in noted[_LINES_SHOWN:]]:
@@ -202,7 +201,6 @@ def _load(
     return LoadedFiles(
         table,
         _source(shown, fields),
-        tuple(file.path for file in files),
         ragged,
         notes=tuple(notes),
         decoded_source=None if shown is readers else _source(readers, fields),
@@ -217,7 +215,7 @@ def _source(readers: list[CsvReader], fields: dict[str, Cells]) -> str:
     if _is_bare(readers):
         prepared = {name: cells for name, cells in fields.items() if cells.spelling.prepare}
         types = {name: cells.spelling.type for name, cells in fields.items()}
-        source = readers[0].plain(types | dict.fromkeys(prepared, "VARCHAR"))
+        source = readers[0].read(types | dict.fromkeys(prepared, "VARCHAR"))
         source = typed(source, prepared) if prepared else source
     else:
         source = typed(sql.union(reader.text() for reader in readers), fields)

@@ -1,7 +1,5 @@
 """The SQL that reads CSV files of one layout."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -39,15 +37,12 @@ class CsvReader:
         exact = layout.width == len(layout.names) and not layout.spaced
         return exact and not self.untidy and not self.folders
 
-    def plain(self, types: Mapping[str, str]) -> exp.Expr:
-        return self._read(types)
-
     def text(self, checked: bool = False) -> exp.Select:
         """The well-formed rows, as text. If `checked`, any other line of a tidy file raises."""
         names = self.layout.names
         if self.layout.width == 1 and self.layout.rows is None and self.keeps_empty_rows:
             lenient = {"strict_mode": False} if self.untidy else {}
-            cells = self._read({names[0]: "VARCHAR"}, **lenient)  # a blank line is an empty cell
+            cells = self.read({names[0]: "VARCHAR"}, **lenient)  # a blank line is an empty cell
             return sql.select(cells, exp.Star(), *self._added())
         surplus = [sql.column(name) for name in self._fields[len(names) :]]
         cell = sql.call("COLUMNS", exp.Star(except_=surplus))
@@ -100,7 +95,7 @@ class CsvReader:
             options["parallel"] = False
         if self.untidy:
             options["strict_mode"] = False
-        rows = self._read(
+        rows = self.read(
             dict.fromkeys(self._fields, "VARCHAR"),
             null_padding=True,
             nullstr=sql.call("chr", 10),
@@ -111,7 +106,7 @@ class CsvReader:
             return rows
         return sql.select(rows).where(self._is_blank().not_()).limit(self.layout.rows)
 
-    def _read(self, types: Mapping[str, str], **options: object) -> exp.Expr:
+    def read(self, types: Mapping[str, str], **options: object) -> exp.Expr:
         layout = self.layout
         if self.long_lines:
             options["max_line_size"] = MAX_LINE_BYTES

@@ -1,17 +1,14 @@
 """Text that is not UTF-8 is read through a decoded copy."""
 
-from __future__ import annotations
-
 import io
 import re
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
+
+from duckdb import DuckDBPyConnection
 
 from .loaded import FileError
 from .memory import private_folder
 from .packing import unpacked
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 # What spreadsheets and Windows write. Given more, detection mistakes short Western text.
 _ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")

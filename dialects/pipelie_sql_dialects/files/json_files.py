@@ -55,7 +55,7 @@ def load_json(
         fields[name] = Cells(sql.column(name), ANY)  # from the names of folders
     table = load_typed(connection, rows, fields)
     source = sql.render(sql.from_item(typed(rows, fields)))
-    return LoadedFiles(table, source, paths, left_out=files.left_out, notes=files.notes)
+    return LoadedFiles(table, source, left_out=files.left_out, notes=files.notes)
 
 
 class _JsonFiles:

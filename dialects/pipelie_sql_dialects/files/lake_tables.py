@@ -1,13 +1,12 @@
 """The rows of a Delta or Iceberg table, from what its log says of its columns and files."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from . import sql
@@ -15,9 +14,6 @@ from .loaded import FileError, LoadedFiles
 from .parquet_files import Alike, by_schema
 from .partitions import by_file
 from .paths import Lake, Matched
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 class UnsupportedError(Exception):
@@ -64,7 +60,7 @@ def load_lake(connection: DuckDBPyConnection, lake: Lake, matched: Matched) -> L
         raise FileError(
             f"Cannot read {what}: it has {feature}. Audit it in its warehouse, or export it."
         ) from None
-    return LoadedFiles(rows, rows, tuple(paths), notes=(f"Read {what} by its log.",))
+    return LoadedFiles(rows, rows, notes=(f"Read {what} by its log.",))
 
 
 def unreadable_log(root: Path, error: Exception) -> FileError:

@@ -1,30 +1,23 @@
 """Turn a path or glob into a table, and any failure into a plain error."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import duckdb
+
+from .csv_files import load_csv
+from .json_files import load_json
+from .lake_tables import load_lake
 from .loaded import FileError, LoadedFiles
 from .memory import spill_to_temporary_folder
 from .packing import is_damage
+from .parquet_files import load_parquet
 from .paths import Format, match_files
-
-if TYPE_CHECKING:
-    import duckdb
 
 
 def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFiles:
     """Make the files that `pattern` names readable on `connection`, parsing text only once."""
-    import duckdb  # slow to import, and `names_files` is asked about every table
-
-    from .csv_files import load_csv
-    from .json_files import load_json
-    from .lake_tables import load_lake
-    from .parquet_files import load_parquet
-
     loaders = {Format.PARQUET: load_parquet, Format.CSV: load_csv, Format.JSON: load_json}
     try:
         matched = match_files(pattern)
@@ -54,11 +47,9 @@ def load_files(connection: duckdb.DuckDBPyConnection, pattern: str) -> LoadedFil
 
 def _explain(failure: Exception, pattern: str, paths: tuple[str, ...], kind: Format) -> str:
     """The cause in our words. DuckDB has one error type for all bad input, so its text is read."""
-    from duckdb import OutOfMemoryException
-
     error = str(failure)
     file = next((path for path in paths if str(Path(path).absolute()) in error), pattern)
-    if isinstance(failure, OutOfMemoryException) or "No space left" in error:
+    if isinstance(failure, duckdb.OutOfMemoryException) or "No space left" in error:
         return (
             f"Memory or temporary disk space ran out while loading {pattern}. "
             "Free some, or point TMPDIR at a larger disk."

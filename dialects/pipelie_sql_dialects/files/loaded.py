@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import PipelieError
+from ..types import RaggedLines
 
 _LISTED = 5  # names that fit in a one-line message
 
@@ -17,17 +18,6 @@ class MissingFile(FileError):
 
 
 @dataclass(frozen=True)
-class Ragged:
-    """Lines of a CSV file with too many or too few fields."""
-
-    rows: int
-    lines: tuple[int, ...]
-    """The first few of them, counted from 1."""
-    sql: str | None
-    """A query that returns them."""
-
-
-@dataclass(frozen=True)
 class LoadedFiles:
     """Files made readable as one table."""
 
@@ -35,8 +25,7 @@ class LoadedFiles:
     """A FROM item that is cheap to read again, on the loading connection and its cursors."""
     source: str
     """A FROM item with the same columns, types and rows, for any DuckDB connection."""
-    paths: tuple[str, ...]
-    ragged: Ragged | None = None
+    ragged: RaggedLines | None = None
     left_out: tuple[str, ...] = ()
     """Why some rows are not in the table."""
     notes: tuple[str, ...] = ()

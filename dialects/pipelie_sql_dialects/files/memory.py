@@ -1,20 +1,15 @@
 """Let a large file spill to the system's temporary folder rather than fill the memory."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 import weakref
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from . import sql
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 LARGE_BYTES = 64 << 20  # a smaller file fits in memory anyway
 _LEAST_PER_THREAD = 104 << 20  # room for the CSV reader, however few the columns

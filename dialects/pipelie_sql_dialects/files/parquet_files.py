@@ -1,21 +1,17 @@
 """Parquet files, which are read in place."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from . import sql
 from .loaded import LoadedFiles
 from .partitions import folder_columns, folder_values, is_partitioned, with_columns, without_folders
 from .paths import for_duckdb, unglob
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 class Alike(NamedTuple):
@@ -32,7 +28,7 @@ def load_parquet(
     connection: DuckDBPyConnection, pattern: str, paths: tuple[str, ...]
 ) -> LoadedFiles:
     rows = sql.render(sql.from_item(_rows(connection, pattern, paths)))
-    return LoadedFiles(rows, rows, paths)
+    return LoadedFiles(rows, rows)
 
 
 def _rows(connection: DuckDBPyConnection, pattern: str, paths: tuple[str, ...]) -> exp.Expr:

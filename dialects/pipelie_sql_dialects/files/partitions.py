@@ -1,7 +1,5 @@
 """Folders such as year=2025 are columns, unless the files hold a column of that name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
@@ -47,6 +45,5 @@ def with_columns(reader: exp.Expr, columns: Mapping[str, exp.Expr]) -> exp.Expr:
 
 def without_folders(paths: Sequence[str]) -> dict[str, bool]:
     """The reader's option that keeps DuckDB from making columns of folders."""
-    return (
-        {"hive_partitioning": False} if any("=" in str(Path(p).absolute()) for p in paths) else {}
-    )
+    has_folders = any("=" in str(Path(path).absolute()) for path in paths)
+    return {"hive_partitioning": False} if has_folders else {}

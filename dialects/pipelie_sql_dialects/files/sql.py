@@ -68,11 +68,6 @@ def select(rows: exp.Expr, *values: exp.Expr) -> exp.Select:
     return exp.Select(expressions=list(values) or [exp.Star()], from_=origin)
 
 
-def replacing(values: dict[str, exp.Expr]) -> exp.Expr:
-    """Every column, with some computed anew."""
-    return exp.Star(replace=[value.as_(name(text)) for text, value in values.items()])
-
-
 def render(tree: exp.Expr) -> str:
     return tree.sql("duckdb", normalize_functions=False)
 

@@ -4,8 +4,6 @@ Types are guessed from the first rows and checked on every row while loading, so
 parsed once. A cell that does not fit stops the load, and the guesses are corrected.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
@@ -69,12 +67,12 @@ def load_typed(
 
 def typed(rows: exp.Expr, fields: Mapping[str, Field]) -> exp.Select:
     """`rows` with every field converted as it is spelled."""
-    changed = {
-        name: _rebuilt(sql.column(name), field, lambda cells: cells.spelling.value(cells.text))
+    changed = [
+        _rebuilt(sql.column(name), field, lambda c: c.spelling.value(c.text)).as_(sql.name(name))
         for name, field in fields.items()
         if any(cells.spelling.type != "VARCHAR" for cells in _leaves(field))
-    }
-    return sql.select(rows, sql.replacing(changed))
+    ]
+    return sql.select(rows, exp.Star(replace=changed))
 
 
 def _checked(rows: exp.Expr, fields: Mapping[str, Field]) -> exp.Select:

@@ -210,7 +210,5 @@ def _refused(url: sqlalchemy.URL, error: Exception) -> PipelieError:
 
 
 def connect(url: Any) -> PostgresConnection:
-    is_engine = not isinstance(url, str)
-    return PostgresConnection(
-        url if is_engine else postgres_engine(url, poolclass=sqlalchemy.NullPool)
-    )
+    engine = postgres_engine(url, poolclass=sqlalchemy.NullPool) if isinstance(url, str) else url
+    return PostgresConnection(engine)

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import sqlalchemy
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Connection
 from ..dbt import DbtHook, Field, url_of
 from ..dialect import HEX_DIGITS, Dialect, repeats_by_bitmap
 from ..identity import Identity
@@ -83,11 +82,6 @@ class PostgresDialect(Dialect):
         max_rows=5_000_000,  # readers of the table wait for the hook
     )
     rewrites = ((exp.Cast, _compute_once),)
-
-    def connect(self, url: Any) -> Connection:
-        from .connection import connect
-
-        return connect(url)
 
     def identify(self, url: str) -> Identity:
         """By host and port, found as libpq finds them."""

@@ -47,10 +47,6 @@ JOIN pg_class c ON c.oid = ANY(adrelid || ARRAY(SELECT pg_partition_ancestors(ad
 JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE attgenerated = 'v' GROUP BY 1, 2
 """
-_VERSIONS = sql.query(
-    "SELECT tableoid, COUNT(*), SUM(:hashed) GROUP BY 1",
-    hashed=sql.call("HASH_ARRAY", exp.Array(expressions=[exp.column("xmin")])),
-)
 
 
 @dataclass(frozen=True)
@@ -85,4 +81,6 @@ def read_relations(ask: Ask) -> dict[TableName, Relation]:
 
 def row_versions(name: TableName) -> Expr:
     """A query for each partition's rows, and a sum over their transaction ids."""
-    return _VERSIONS.copy().from_(name.relation(), copy=False)
+    hashed = sql.call("HASH_ARRAY", exp.Array(expressions=[exp.column("xmin")]))
+    versions = sql.query("SELECT tableoid, COUNT(*), SUM(:hashed) GROUP BY 1", hashed=hashed)
+    return versions.from_(name.relation(), copy=False)

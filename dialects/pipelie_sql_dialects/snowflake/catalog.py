@@ -31,10 +31,6 @@ def _like(name: str) -> str:
     return f"LIKE {_text(re.sub('[^A-Za-z0-9]', '%', name))}"
 
 
-def list_databases(ask: Ask) -> list[str]:
-    return [record["name"] for record in ask("SHOW DATABASES")]
-
-
 def list_tables(ask: Ask, database: str, like: str | None = None) -> list[TableName]:
     show = "SHOW TERSE OBJECTS" if like is None else f"SHOW TERSE OBJECTS {_like(like)}"
     found = ask(f"{show} IN DATABASE {_quoted(database)} LIMIT {PAGE}")

@@ -16,7 +16,7 @@ from ..errors import LimitReached, PipelieError, suggestion
 from ..names import NamePart, TableName, closest, resolve_name
 from ..stamps import Stamp
 from ..types import Table
-from .catalog import Records, describe_table, list_databases, list_tables, table_stamps, view_text
+from .catalog import Records, describe_table, list_tables, table_stamps, view_text
 from .client import open_session
 from .dialect import DIALECT
 from .errors import TIMED_OUT, plain
@@ -42,7 +42,7 @@ class SnowflakeConnection(Connection):
 
     @cached_property
     def _databases(self) -> list[str]:
-        return list_databases(self.ask)
+        return [record["name"] for record in self.ask("SHOW DATABASES")]
 
     def _home_databases(self) -> list[str]:
         """The session's database or, if it has none, all but Snowflake's own."""

@@ -5,14 +5,13 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from sqlglot import exp
 
 from .. import sql
-from ..connection import Connection
 from ..dbt import DbtHook, Field, refuse, url_of
-from ..dialect import Dialect, drop_fence, stack_by_unpivot
+from ..dialect import Dialect, drop_fence
 from ..identity import Identity
 from ..sql import Expr
 from ..types import Column, Kind
@@ -78,11 +77,6 @@ class SnowflakeDialect(Dialect):
         (exp.Div, _divide_as_doubles),
         (exp.DataType, _without_zone),
     )
-
-    def connect(self, url: Any) -> Connection:
-        from .connection import connect
-
-        return connect(url)
 
     def identify(self, url: str) -> Identity:
         return urls.identify(url)
@@ -200,11 +194,6 @@ class SnowflakeDialect(Dialect):
         null = sql.call("PARSE_JSON", "null")
         members = (sql.call("COALESCE", sql.call("TO_VARIANT", value), null) for value in values)
         return sql.cast(sql.call("TO_JSON", sql.call("ARRAY_CONSTRUCT", *members)), "text")
-
-    def stack(
-        self, source: Expr, values: Sequence[Expr], index: str, value: str, keep: Sequence[str] = ()
-    ) -> exp.Select:
-        return stack_by_unpivot(source, values, index, value, keep)
 
 
 def _posix(pattern: str) -> str:
