@@ -12,8 +12,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+import pipelie_sql
+
 NAME = "pipelie-sql"
-# Each is a module here, which is imported only when its command is wanted.
+# Each is imported only when it is wanted.
 COMMANDS = {
     "audit": "Find what is wrong in a table, with no rules to write.",
     "sweep": "Audit every matching table and view, keep history, and alert on what is new.",
@@ -32,6 +34,7 @@ COMMANDS = {
     "explain": "Say what a finding means, how it is measured and what to do.",
     "demo": "Write shop.duckdb here, with five bugs in it, and audit it.",
 }
+_REPORT_ONLY = ("audit", "join", "diff", "leakage")  # each other command is a module here
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 _stopped_by: list[int] = []
 
@@ -41,7 +44,12 @@ class _Commands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in COMMANDS:
-            own = getattr(import_module(f"{__name__}.{name}"), name)
+            from .output import reporting
+
+            if name in _REPORT_ONLY:
+                own: Any = reporting(getattr(pipelie_sql, name))
+            else:
+                own = getattr(import_module(f"{__name__}.{name}"), name)
             if not isinstance(own, typer.Typer):
                 run, own = own, typer.Typer(add_completion=False, rich_markup_mode=None)
                 own.command(name)(run)

@@ -4,8 +4,8 @@ import typer
 
 import pipelie_sql
 
-from .output import progress, report_of
-from .parameters import Json, takes
+from .output import progress, reporting
+from .parameters import takes
 
 contract = typer.Typer(name="contract", add_completion=False, rich_markup_mode=None)
 
@@ -19,8 +19,5 @@ def draft(**keywords: Any) -> None:
     print(text, end="")
 
 
-@contract.command()
-@takes(pipelie_sql.contract_check)
-def check(as_json: Json = False, **keywords: Any) -> None:
-    """Hold a table to its contract."""
-    report_of(pipelie_sql.contract_check, as_json, keywords)
+check = reporting(pipelie_sql.contract_check)
+contract.command("check", help="Hold a table to its contract.")(check)

@@ -7,7 +7,7 @@ from pipelie_sql.core.findings import Report
 from pipelie_sql.report.commands import release_command
 from pipelie_sql.report.terminal import Terminal
 
-from .output import finish, progress, terminal
+from .output import print_json, progress, terminal
 from .parameters import Json, takes
 
 
@@ -16,9 +16,10 @@ def gate(as_json: Json = False, **keywords: Any) -> None:
     with progress(f"{keywords['table']}: opening") as step:
         report = pipelie_sql.gate(progress=step, **keywords)
     if as_json:
-        finish(report, as_json)
-    screen = terminal()
-    print(screen.render(report), *_verdict(screen, report, keywords["state"]), sep="\n")
+        print_json(report.to_dict())
+    else:
+        screen = terminal()
+        print(screen.render(report), *_verdict(screen, report, keywords["state"]), sep="\n")
     sys.exit(report.exit_status())
 
 

@@ -13,6 +13,8 @@ from typing import Any, NoReturn
 from pipelie_sql.core.findings import Report
 from pipelie_sql.report.terminal import Terminal, printable
 
+from .parameters import Json, Run, takes
+
 
 def terminal(strict: bool = False) -> Terminal:
     if not sys.stdout.isatty():
@@ -26,19 +28,20 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def finish(report: Report, as_json: bool) -> NoReturn:
-    if as_json:
-        print_json(report.to_dict())
-    else:
-        print(terminal().render(report))
-    sys.exit(report.exit_status())
+def reporting(call: Callable[..., Report]) -> Run:
+    """Return the command that calls this Python function, prints its report, and exits."""
 
+    @takes(call)
+    def command(as_json: Json = False, **keywords: Any) -> None:
+        with progress(f"{keywords.get('table') or keywords['left']}: opening") as step:
+            report = call(progress=step, **keywords)
+        if as_json:
+            print_json(report.to_dict())
+        else:
+            print(terminal().render(report))
+        sys.exit(report.exit_status())
 
-def report_of(call: Callable[..., Report], as_json: bool, keywords: dict[str, Any]) -> NoReturn:
-    """Call the Python API with a command's options, print its report, and exit."""
-    with progress(f"{keywords.get('table') or keywords['left']}: opening") as step:
-        report = call(progress=step, **keywords)
-    finish(report, as_json)
+    return command
 
 
 def fail(message: str) -> NoReturn:

@@ -31,7 +31,6 @@ def sweep(
 
 
 def _sweep_once(keywords: dict[str, Any], as_json: bool) -> int:
-
     with progress("listing the tables") as step:
         result = pipelie_sql.sweep(progress=step, **keywords)
     show(result, as_json, keywords["strict"])
@@ -39,7 +38,6 @@ def _sweep_once(keywords: dict[str, Any], as_json: bool) -> int:
 
 
 def show(result: Sweep, as_json: bool, strict: bool) -> None:
-
     if as_json:
         print_json(result.to_dict())
     else:
@@ -73,5 +71,4 @@ def _serve(schedule: str, keywords: dict[str, Any], as_json: bool) -> None:
 
 
 def _say(text: str) -> None:
-
     print(*map(printable, text.splitlines()), sep="\n", file=sys.stderr, flush=True)

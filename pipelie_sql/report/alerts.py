@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal
 
-from pipelie_sql.core.findings import Finding, Severity
+from pipelie_sql.core.findings import Severity
 from pipelie_sql.core.phrasing import listed
 from pipelie_sql.state.history.queries import Episode
 from pipelie_sql.state.history.schema import Ending
 
-from .terminal import printable
+from .terminal import printable, window
 
 Change = Literal["new", "worse", "resolved", "accepted"]
 MOST_ITEMS = 25  # told in full; nobody reads a longer message
@@ -98,7 +98,3 @@ def _lines(item: AlertEntry) -> Iterator[str]:
             for echo in item.echoes
         )
         yield f"Also downstream: {listed(echoes, most=MOST_ECHOES)}"
-
-
-def window(finding: Finding) -> str | None:
-    return finding.since and f"{finding.since} to {finding.until or 'now'}"

@@ -11,17 +11,16 @@ from pipelie_sql_dialects.connection import size
 
 _COLOURS = {Severity.CRITICAL: "1;31", Severity.WARNING: "1;33", Severity.INFO: "1;36"}
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_NOT_LISTED = (
-    "rows",
-    "share",
-    "signals",
-    "accepted",
-)  # in the message, or only for programs
+_NOT_LISTED = ("rows", "share", "signals", "accepted")  # in the message, or only for programs
 
 
 def printable(text: str) -> str:
     """Names and values stay text: a control character cannot steer the terminal."""
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def window(finding: Finding) -> str | None:
+    return finding.since and f"{finding.since} to {finding.until or 'now'}"
 
 
 class Terminal:
@@ -33,7 +32,9 @@ class Terminal:
     def render(self, report: Report) -> str:
         if report.statements is not None:
             return "\n".join(self._dry_run(report))
-        lines = [*self._heading(report)]
+        shape = [] if report.rows is None else [counted(report.rows, "row")]
+        shape.append(counted(report.columns, "column"))
+        lines = [f"{self.paint(printable(report.table), '1')}: {', '.join(shape)}"]
         for finding in report.findings:
             lines += ["", *self.finding(finding)]
         for block in (self._not_checked(report), self._remarks(report), self._footer(report)):
@@ -58,11 +59,10 @@ class Terminal:
         severity = self.paint(f"{finding.severity.upper():8}", _COLOURS[finding.severity])
         yield f"{severity} {self.paint(printable(finding.fingerprint), '1')}"
         yield from self.wrap(finding.message, "  ")
-        days = finding.since and f"{finding.since} to {finding.until or 'now'}"
         queries = {k: v for k, v in finding.evidence.items() if k.endswith("_sql")}
         evidence = {k: v for k, v in finding.evidence.items() if k not in (*_NOT_LISTED, *queries)}
         for label, text in (
-            ("when", days),
+            ("when", window(finding)),
             ("where", finding.segment and _pairs(finding.segment)),
             ("seen", _pairs(evidence)),
             ("fix", finding.fix),
@@ -73,11 +73,6 @@ class Terminal:
             if query:  # on one line, so that it can be copied
                 label = f"{name.replace('_', ' ')}:"
                 yield f"  {label:6} {self.paint(printable(query), '2')}"
-
-    def _heading(self, report: Report) -> Iterator[str]:
-        shape = [] if report.rows is None else [counted(report.rows, "row")]
-        shape.append(counted(report.columns, "column"))
-        yield f"{self.paint(printable(report.table), '1')}: {', '.join(shape)}"
 
     def _not_checked(self, report: Report) -> Iterator[str]:
         by_reason: dict[str, list[str]] = {}
@@ -100,7 +95,7 @@ class Terminal:
 
     def _footer(self, report: Report) -> Iterator[str]:
         if report.checks_run:
-            checked = f"{', '.join(report.checks_run)}. {basis(report.to_dict())}"
+            checked = f"{', '.join(report.checks_run)}. {_basis(report)}"
             yield from self.wrap(checked, label="Checked: ")
         cost = report.cost
         spent = [counted(cost.statements, "statement"), f"{cost.seconds:.1f} s"]
@@ -136,13 +131,13 @@ class Terminal:
             yield "".join(c if c in "\t\r\n" else printable(c) for c in statement["sql"]) + ";"
 
 
-def basis(report: dict[str, Any]) -> str:
+def _basis(report: Report) -> str:
     """Which rows stand behind the checks that ran."""
-    sampled = report["sampled_rows"]
+    sampled = report.sampled_rows
     sample = (
         sampled and f"Patterns and shares of values come from a uniform sample of {sampled:,} rows."
     )
-    if report["not_checked"]:
+    if report.not_checked:
         return f"That leaves out what is listed as not checked. {sample or ''}".strip()
     return f"Counts of rows are exact. {sample}" if sample else "Every row was read."
 

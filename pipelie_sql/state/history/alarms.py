@@ -74,9 +74,8 @@ def save_alarm(db: sa.Connection, alarm: Alarm) -> Alarm:
         return alarm
     is_old = alarms.c.mark.is_(None) & (alarms.c.last_at < alarm.first_at - RUNS_KEPT)
     db.execute(alarms.delete().where(alarms.c.table_name == alarm.table_name, is_old))
-    return replace(
-        alarm, id=db.execute(alarms.insert().returning(alarms.c.id), values).scalar_one()
-    )
+    alarm_id = db.execute(alarms.insert().returning(alarms.c.id), values).scalar_one()
+    return replace(alarm, id=alarm_id)
 
 
 def stored_model(db: sa.Connection) -> Any:

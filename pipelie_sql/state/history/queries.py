@@ -130,8 +130,9 @@ def chart_of(db: sa.Connection, episode: Episode) -> Any:
     return db.scalar(sa.select(findings.c.chart).where(findings.c.id == episode.id))
 
 
-def episodes_of(db: sa.Connection, table: str, only_open: bool = True) -> list[Episode]:
-    return episodes(db, tables.c.name == table, IS_OPEN if only_open else sa.true())
+def episodes_of(db: sa.Connection, table: str) -> list[Episode]:
+    """Those that are open."""
+    return episodes(db, tables.c.name == table, IS_OPEN)
 
 
 def episodes_at(db: sa.Connection, table: str, at: datetime) -> list[Episode]:

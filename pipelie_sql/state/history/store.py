@@ -81,10 +81,7 @@ class History:
         with self.reading() as db:
             if not sa.inspect(db).has_table(VERSION_TABLE):
                 return None
-            return db.scalar(sa.select(sa.column("version_num", sa.Text)).select_from(_VERSIONS))
-
-
-_VERSIONS = sa.table(VERSION_TABLE)
+            return db.scalar(sa.select(sa.table(VERSION_TABLE, sa.column("version_num", sa.Text))))
 
 
 def _advisory_lock(db: sa.Connection, purpose: str) -> None:
