@@ -5,7 +5,7 @@ from google.cloud import bigquery
 
 from pipelie_sql_dialects.bigquery.catalog import described
 from pipelie_sql_dialects.bigquery.dialect import BigQueryDialect
-from pipelie_sql_dialects.bigquery.partitions import every_partition, partitions_of
+from pipelie_sql_dialects.bigquery.partitions import every_partition, partitioning_of
 from pipelie_sql_dialects.names import TableName
 from tests.warehouses.emulators.vetting import vet
 
@@ -22,7 +22,7 @@ def table_with(layout):
     resource = bigquery.Table("p.d.t")
     resource._properties |= {"schema": {"fields": FIELDS}, **layout}
     table = described(resource, TableName("p", "d", "t"), BigQueryDialect())
-    return table, partitions_of(resource, table)
+    return table, partitioning_of(resource, table)
 
 
 @pytest.mark.parametrize(
