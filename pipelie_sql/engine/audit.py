@@ -21,7 +21,7 @@ from pipelie_sql_dialects.types import Table
 from .counting import with_counts
 from .executor import Progress as Progress
 from .planner import Statement, plan
-from .runner import Job, Reading, Result, run
+from .runner import Job, JobInputs, Result, run
 from .tables import Source
 
 SAMPLED_CELLS, SMALLEST_SAMPLE = 10_000_000, 20_000  # the default sample shrinks for a wide table
@@ -77,21 +77,21 @@ class _Audit(Job[Examination]):
         self.reports_ragged = any(check is parse_carnage.check for check in checks)
         self.rows: int | None = None  # counted once, however often the job is run
 
-    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
-        table, options = reading.tables[0], reading.options
+    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+        table, options = inputs.tables[0], inputs.options
         scope = _scope(table, max(table.estimated_rows or 0, options.sample, 1), options)
         tasks = self._tasks(Subject(scope, options, self.before))
-        first = reading.executor(scope=scope).first_round(tasks)
+        first = inputs.executor(scope=scope).first_round(tasks)
         for statement in (*plan([aggregates.rows()], scope), *plan(first, scope, split=True)):
             yield 0, statement
 
-    def run(self, reading: Reading) -> Result[Examination]:
+    def run(self, inputs: JobInputs) -> Result[Examination]:
         if self.rows is None:
-            self.rows = reading.executor().answer(aggregates.rows())
-        return self._run_on(reading, _scope(reading.tables[0], self.rows, reading.options))
+            self.rows = inputs.executor().answer(aggregates.rows())
+        return self._run_on(inputs, _scope(inputs.tables[0], self.rows, inputs.options))
 
-    def _run_on(self, reading: Reading, scope: Scope) -> Result[Examination]:
-        executor, options = reading.executor(scope=scope), reading.options
+    def _run_on(self, inputs: JobInputs, scope: Scope) -> Result[Examination]:
+        executor, options = inputs.executor(scope=scope), inputs.options
         while True:
             subject = Subject(scope, options, self.before, self.earlier)
             try:
@@ -105,7 +105,7 @@ class _Audit(Job[Examination]):
         if sampled is not None and abs(sampled - scope.sample_rows) > SKEWED * sqrt(
             scope.sample_rows
         ):
-            return self._run_on(reading, replace(scope, share=1.0))
+            return self._run_on(inputs, replace(scope, share=1.0))
         asked = {None, *(check.name for check in self.checks)}
         outcomes = [each for each in outcomes if not isinstance(each, Note) or each.check in asked]
         outcomes = with_counts(executor, outcomes, subject)

@@ -23,11 +23,11 @@ class Statement:
     """A UNION ALL of SELECTs of any shape: each row is its SELECT's number and a JSON array."""
 
     text: str
-    parts: Sequence[Fetch]
+    fetches: Sequence[Fetch]
 
     @property
     def measures(self) -> list[Measure[Any]]:
-        return [measure for part in self.parts for measure in part.measures]
+        return [measure for fetch in self.fetches for measure in fetch.measures]
 
     def read(self, rows: Rows) -> Iterator[tuple[Measure[Any], Any]]:
         results: dict[int, Records] = defaultdict(list)
@@ -35,10 +35,10 @@ class Statement:
         for (number, _), record in zip(rows, records, strict=True):
             results[int(number)].append(record)
         first = 0
-        for part in self.parts:
-            own = (results[first + offset] for offset in range(len(part.selects)))
-            yield from zip(part.measures, part.read(*own), strict=True)
-            first += len(part.selects)
+        for fetch in self.fetches:
+            own = (results[first + offset] for offset in range(len(fetch.selects)))
+            yield from zip(fetch.measures, fetch.read(*own), strict=True)
+            first += len(fetch.selects)
 
 
 def plan(measures: Iterable[Measure[Any]], scope: Scope, split: bool = False) -> list[Statement]:
@@ -49,40 +49,40 @@ def plan(measures: Iterable[Measure[Any]], scope: Scope, split: bool = False) ->
     split = split and scope.dialect.side_by_side and (scope.is_sampled or scope.rows > SMALL_TABLE)
     lanes: dict[bool, list[Fetch]] = defaultdict(list)
     for kind, members in by_type.items():
-        for place, part in enumerate(kind.fetches(members, scope)):
-            discovers = _reads_sample(part) if scope.is_sampled else bool(part.ctes)
+        for place, fetch in enumerate(kind.fetches(members, scope)):
+            discovers = _reads_sample(fetch) if scope.is_sampled else bool(fetch.ctes)
             is_heavy = discovers and (kind is not NumberSurvey or place % 2 == 1)  # to even out
-            lanes[split and is_heavy].append(part)
+            lanes[split and is_heavy].append(fetch)
     return [
-        _fuse(parts[start : start + MOST_SELECTS], scope)
-        for parts in lanes.values()
-        for start in range(0, len(parts), MOST_SELECTS)
+        _fuse(fetches[start : start + MOST_SELECTS], scope)
+        for fetches in lanes.values()
+        for start in range(0, len(fetches), MOST_SELECTS)
     ]
 
 
-def _trees(part: Fetch) -> list[Expr]:
-    return [*part.ctes.values(), *part.selects]
+def _trees(fetch: Fetch) -> list[Expr]:
+    return [*fetch.ctes.values(), *fetch.selects]
 
 
-def _reads_sample(part: Fetch) -> bool:
-    tables = (table for tree in _trees(part) for table in tree.find_all(exp.Table))
+def _reads_sample(fetch: Fetch) -> bool:
+    tables = (table for tree in _trees(fetch) for table in tree.find_all(exp.Table))
     return any(table.name == SAMPLE and not table.db for table in tables)
 
 
-def _fuse(parts: Sequence[Fetch], scope: Scope) -> Statement:
+def _fuse(fetches: Sequence[Fetch], scope: Scope) -> Statement:
     dialect, table = scope.dialect, scope.table
     ctes: dict[str, Expr] = {}
-    if scope.is_sampled and (sampling := [part for part in parts if _reads_sample(part)]):
-        trees = [tree for part in sampling for tree in _trees(part)]
+    if scope.is_sampled and (sampling := [fetch for fetch in fetches if _reads_sample(fetch)]):
+        trees = [tree for fetch in sampling for tree in _trees(fetch)]
         ctes[SAMPLE] = sample = dialect.sample(table, table.columns_in(trees), scope.share)
         if scope.row_hash in {c.name for tree in trees for c in tree.find_all(exp.Column)}:
             sample.select(
                 exp.alias_(dialect.hash(scope.hashed_values()), scope.row_hash), copy=False
             )
     branches: list[Expr] = []
-    for part in parts:
-        ctes.update(part.ctes)
-        for select in part.selects:
+    for fetch in fetches:
+        ctes.update(fetch.ctes)
+        for select in fetch.selects:
             packed = dialect.pack([exp.column(name) for name in select.named_selects])
             number = sql.literal(len(branches))
             branches.append(sql.select({"part": number, "summary": packed}, select))
@@ -96,4 +96,4 @@ def _fuse(parts: Sequence[Fetch], scope: Scope) -> Statement:
             for name, body in ctes.items()
         ]
         tree.set("with_", exp.With(expressions=named))
-    return Statement(dialect.render(tree), parts)
+    return Statement(dialect.render(tree), fetches)

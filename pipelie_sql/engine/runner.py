@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Reading:
+class JobInputs:
     """The tables of a job, as far as they can be read. The first is the one reported on."""
 
     sources: Sequence[Source]
@@ -61,11 +61,11 @@ class Job(ABC, Generic[T]):
         return side == 0
 
     @abstractmethod
-    def first_statements(self, reading: Reading) -> Iterable[tuple[int, Statement]]:
+    def first_statements(self, inputs: JobInputs) -> Iterable[tuple[int, Statement]]:
         """What it sends before it has any answer, each with the side that it goes to."""
 
     @abstractmethod
-    def run(self, reading: Reading) -> Result[T]: ...
+    def run(self, inputs: JobInputs) -> Result[T]: ...
 
 
 def run(
@@ -82,11 +82,11 @@ def run(
         try:
             table, cut = sources[0].connection.affordable(table) if job.may_narrow else (table, "")
             record(report, [NotChecked(None, None, cut, Cause.CAPPED)] if cut else [])
-            reading = Reading([sources[0]._replace(table=table), *sources[1:]], options, progress)
+            inputs = JobInputs([sources[0]._replace(table=table), *sources[1:]], options, progress)
             if options.dry_run:
-                report.statements = report.details["dry_run"] = _rehearsed(job, reading)
+                report.statements = report.details["dry_run"] = _rehearsed(job, inputs)
             else:
-                value = _complete(report, _retried(job, reading))
+                value = _complete(report, _retried(job, inputs))
         except Stopped as error:
             report.not_checked.append(NotChecked.after(error))
     report.cost = _side_by_side(costs)
@@ -114,21 +114,21 @@ def record(report: Report, outcomes: Iterable[Outcome]) -> None:
             report.not_checked.append(outcome)
 
 
-def _retried(job: Job[T], reading: Reading) -> Result[T]:
+def _retried(job: Job[T], inputs: JobInputs) -> Result[T]:
     """A column that cannot be read costs that column only."""
     try:
-        result = job.run(reading)
+        result = job.run(inputs)
     except UnreadableColumns as error:
         sources = [
             source._replace(table=source.table.without(error.reasons))
             if (source.connection, source.table.name) == error.place
             else source
-            for source in reading.sources
+            for source in inputs.sources
         ]
-        return _retried(job, replace(reading, sources=sources))
+        return _retried(job, replace(inputs, sources=sources))
     unread = (
         NotChecked(name, None, reason)
-        for side, table in enumerate(reading.tables)
+        for side, table in enumerate(inputs.tables)
         for name, reason in table.unreadable.items()
         if job.reads(side, name)
     )
@@ -145,10 +145,10 @@ def _complete(report: Report, result: Result[T]) -> T:
     return result.value
 
 
-def _rehearsed(job: Job[T], reading: Reading) -> list[dict[str, Any]]:
+def _rehearsed(job: Job[T], inputs: JobInputs) -> list[dict[str, Any]]:
     return [
-        {"sql": each.text, "estimated_bytes": reading.sources[side].connection.estimate(each.text)}
-        for side, each in job.first_statements(reading)
+        {"sql": each.text, "estimated_bytes": inputs.sources[side].connection.estimate(each.text)}
+        for side, each in job.first_statements(inputs)
     ]
 
 

@@ -12,7 +12,7 @@ from pipelie_sql.core.options import Options
 from pipelie_sql.engine.counting import with_counts
 from pipelie_sql.engine.executor import Executor, Progress
 from pipelie_sql.engine.planner import Statement, plan
-from pipelie_sql.engine.runner import Job, Reading, Result, run
+from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Query
@@ -22,7 +22,7 @@ from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.types import Column, Table
 
 from .checks import check_for
-from .checks.rules import OneOf, Pattern
+from .checks.rules import MatchesPattern, OneOf
 from .checks.terms import Contract
 
 GLANCE = 100_000  # rows
@@ -32,14 +32,14 @@ GLANCE = 100_000  # rows
 class Enforcement(Job[None]):
     contract: Contract
 
-    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
-        executor = reading.executor()
-        tasks = check_for(self.contract).tasks(Subject(executor.scope, reading.options))
+    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+        executor = inputs.executor()
+        tasks = check_for(self.contract).tasks(Subject(executor.scope, inputs.options))
         return ((0, each) for each in plan(executor.first_round(tasks), executor.scope))
 
-    def run(self, reading: Reading) -> Result[None]:
-        check = check_for(self.contract, _repetitive(reading.executor(), self.contract))
-        executor, options = reading.executor(), reading.options
+    def run(self, inputs: JobInputs) -> Result[None]:
+        check = check_for(self.contract, _repetitive(inputs.executor(), self.contract))
+        executor, options = inputs.executor(), inputs.options
         outcomes, _ = executor.run(check.tasks(Subject(executor.scope, options)))
         rows = executor.answer(aggregates.rows())
         subject = Subject(replace(executor.scope, rows=rows), options)
@@ -61,7 +61,7 @@ def _repetitive(executor: Executor, contract: Contract) -> list[Column]:
     """The columns with a costly rule whose first rows repeat. Only a large table is worth it."""
     table = executor.scope.table
     # A row store reads whole rows again for each grouping, which only a pattern repays.
-    costly = (Pattern,) if table.dialect.stores_by_row else (Pattern, OneOf)
+    costly = (MatchesPattern,) if table.dialect.stores_by_row else (MatchesPattern, OneOf)
     columns = [
         column
         for member in contract.table.members

@@ -4,7 +4,7 @@ import re
 
 from pipelie_sql.core.knowledge import dates
 
-from .checks.rules import Email, Pattern, Untestable, escaped
+from .checks.rules import Email, MatchesPattern, Untestable, escaped
 
 _HEX, _BYTE = "[0-9A-Fa-f]", "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _LABEL = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?"
@@ -51,14 +51,14 @@ class _NotShared(Exception):
     """A piece of syntax that some warehouse lacks, or reads otherwise."""
 
 
-def pattern_rule(pattern: str) -> Pattern | Untestable:
+def pattern_rule(pattern: str) -> MatchesPattern | Untestable:
     """From an ECMA-262 pattern. Raises `re.error` if it is none."""
     try:
         shared = _TOKEN.sub(lambda token: _shared(token[0]), pattern)
     except _NotShared as piece:
         return Untestable(f"the pattern uses {piece}, which not every warehouse has")
     re.compile(shared)
-    return Pattern(shared, f"the pattern {pattern}")
+    return MatchesPattern(shared, f"the pattern {pattern}")
 
 
 def _shared(token: str) -> str:
@@ -96,13 +96,13 @@ def _character(escape: str) -> str:
     return escape if letter.isascii() else letter
 
 
-def named_rule(name: str) -> Pattern | Untestable:
+def named_rule(name: str) -> MatchesPattern | Untestable:
     if name in NAMED:
-        return Email() if name == "email" else Pattern(NAMED[name], f"the format {name}")
+        return Email() if name == "email" else MatchesPattern(NAMED[name], f"the format {name}")
     return Untestable(f"the format {name} is not one of {', '.join(NAMED)}")
 
 
-def date_rule(spelling: str) -> Pattern | Untestable:
+def date_rule(spelling: str) -> MatchesPattern | Untestable:
     """From a format of Java's DateTimeFormatter. It binds only dates that are stored as text."""
     tokens = list(re.finditer(r"'([^']*)'|([A-Za-z])\2*|.", spelling))
     for token in tokens:
@@ -122,7 +122,7 @@ def date_rule(spelling: str) -> Pattern | Untestable:
         if year == dates.ANY_YEAR or used & set(_YEARS)
     ]
     label = f"the format {spelling}"
-    return Pattern(written({}), label, text_only=True, refused="|".join(refused) or None)
+    return MatchesPattern(written({}), label, text_only=True, refused="|".join(refused) or None)
 
 
 def _day_fields(year: str, month: str, day: str) -> dict[str, str]:

@@ -91,7 +91,7 @@ def _format(name: str, logical_type: str | None) -> Iterator[rules.Rule]:
         yield formats.named_rule(name)
 
 
-def _pattern(node: Node) -> rules.Pattern | rules.Untestable:
+def _pattern(node: Node) -> rules.MatchesPattern | rules.Untestable:
     try:
         return formats.pattern_rule(node.text())
     except (re.error, OverflowError) as error:
@@ -146,7 +146,7 @@ def _metric_rule(node: Node, metric: str, arguments: dict[str, Node], is_table: 
         where = "on a table, without properties" if is_table else "on one property"
         return rules.Untestable(f"{metric} is not evaluated {where}")
     if metric == "rowCount":
-        return rules.RowCount()
+        return rules.TableSize()
     if metric == "nullValues":
         return rules.NotNull()
     if metric == "missingValues":

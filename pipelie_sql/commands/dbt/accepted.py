@@ -9,12 +9,12 @@ from pipelie_sql.state.baseline import Acceptance, Baseline
 from pipelie_sql.state.files import write_atomically
 from pipelie_sql.state.history.names import own_name
 
-from .artifacts import Run
+from .artifacts import DbtRun
 
 MACRO_FILE = "pipelie_accepted.sql"
 
 
-def refresh_macro(run: Run, path: Path) -> Path | None:
+def refresh_macro(run: DbtRun, path: Path) -> Path | None:
     """Write the baseline as a macro for the hook, and return its file. None if it was current."""
     file: Path = run.folder / run.setting("macro-paths", ["macros"])[0] / MACRO_FILE
     lines = []

@@ -17,7 +17,7 @@ from pipelie_sql_dialects.errors import PipelieError
 
 from . import accepted, coverage
 from .artifacts import load_run
-from .coverage import Status
+from .coverage import Coverage
 from .log import refuse_stale
 from .package import version
 from .profiles import target_and_url
@@ -104,7 +104,7 @@ def dbt(
     notes = list(coverage.described(models))
     if macro := accepted.refresh_macro(run, file):
         notes.append(f"Wrote the accepted findings of {file} to {macro}. Commit both.")
-    tables = [model.report for model in models if model.status is not Status.OFF]
+    tables = [model.report for model in models if model.status is not Coverage.OFF]
     return DbtSweep(tables, swept.undelivered, notes=notes, models=models)
 
 

@@ -24,7 +24,7 @@ _RELATIONS = ("model", "seed", "snapshot")
 A = TypeVar("A")
 
 
-class Result(msgspec.Struct):
+class NodeResult(msgspec.Struct):
     """What dbt says of one node that it ran."""
 
     unique_id: str
@@ -53,7 +53,7 @@ class _ManifestMetadata(_Metadata):
 class _RunResults(msgspec.Struct):
     metadata: _ResultsMetadata
     args: dict[str, Any]
-    results: list[Result]
+    results: list[NodeResult]
 
 
 class _Manifest(msgspec.Struct):
@@ -63,7 +63,7 @@ class _Manifest(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Run:
+class DbtRun:
     """dbt's last build of a project."""
 
     folder: Path  # the project's
@@ -71,7 +71,7 @@ class Run:
     invocation_id: str
     arguments: dict[str, Any]  # those that dbt was given
     adapter: str
-    results: dict[str, Result]  # of models, seeds and snapshots, by unique id
+    results: dict[str, NodeResult]  # of models, seeds and snapshots, by unique id
     nodes: dict[str, Node]  # with the sources
     artifacts: Path  # the folder of the results and the manifest
     written: float  # when the results were written, in seconds since 1970
@@ -130,7 +130,7 @@ class Run:
         return [id_ for id_, own in known.items() if not names or own.intersection(names)]
 
 
-def load_run(project_dir: Path | None, target_path: Path | None) -> Run:
+def load_run(project_dir: Path | None, target_path: Path | None) -> DbtRun:
     folder = Path(project_dir or os.environ.get("DBT_PROJECT_DIR") or ".")
     if not (folder / "dbt_project.yml").is_file():
         raise PipelieError(f"There is no dbt_project.yml in {folder}. Give --project-dir.")
@@ -150,7 +150,7 @@ def load_run(project_dir: Path | None, target_path: Path | None) -> Run:
         raise PipelieError(f"The manifest has changed, and lacks {unknown[0]}. Run dbt again.")
     build, latest = results.metadata, manifest.metadata
     is_rewritten = latest.written > build.written and latest.invocation_id != build.invocation_id
-    return Run(
+    return DbtRun(
         folder,
         project,
         build.invocation_id,

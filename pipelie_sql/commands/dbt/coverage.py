@@ -11,14 +11,14 @@ from pipelie_sql.commands.sweep.request import Target
 from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql.core.phrasing import counted, listed
 
-from .artifacts import Run
+from .artifacts import DbtRun
 from .settings import read
 from .summaries import HookSummary
 
 _STOP_MARK = "pipelie-sql stopped"  # begins the error that `audit.sql` raises
 
 
-class Status(Enum):
+class Coverage(Enum):
     AUDITED = "audited"
     STOPPED = "stopped by the hook"
     OFF = "switched off"
@@ -34,19 +34,19 @@ class Model:
     dbt_status: str
     settings: SimpleNamespace
     hook: HookSummary | None
-    status: Status = Status.AUDITED
+    status: Coverage = Coverage.AUDITED
     reason: str | None = None  # why it is off or not audited
     target: Target | None = None  # what the sweep is to audit or record
     report: Report = field(default_factory=lambda: Report(""))
 
-    def left_out(self, status: Status, reason: str) -> "Model":
+    def left_out(self, status: Coverage, reason: str) -> "Model":
         return replace(self, status=status, reason=reason)
 
     @property
     def gaps(self) -> list[NotChecked]:
         """The reason as a gap. A failed build is its own kind, so it alerts after a skip."""
         has_failed = self.dbt_status not in ("success", "skipped")
-        part = "build" if self.status is Status.NOT_AUDITED and has_failed else None
+        part = "build" if self.status is Coverage.NOT_AUDITED and has_failed else None
         return [NotChecked(None, part, self.reason)] if self.reason else []
 
     @property
@@ -64,21 +64,21 @@ class Model:
         }
 
 
-def model_of(run: Run, unique_id: str, hook: HookSummary | None) -> Model:
+def model_of(run: DbtRun, unique_id: str, hook: HookSummary | None) -> Model:
     """The model with its status. A failed or skipped one is not read: its rows are stale."""
     node, result = run.nodes[unique_id], run.results[unique_id]
     settings = read(node, run.tests[unique_id])
     model = Model(unique_id, node["name"], result.status, settings, hook)
     if settings.mode == "off":
-        return model.left_out(Status.OFF, "pipelie_mode is off")
+        return model.left_out(Coverage.OFF, "pipelie_mode is off")
     if not run.relation(unique_id):
-        return model.left_out(Status.OFF, "it is ephemeral")
+        return model.left_out(Coverage.OFF, "it is ephemeral")
     if settings.problem:
         reason = settings.problem.rstrip(".")
     elif run.partial_flag:
         reason = f"dbt ran with --{run.partial_flag}"
     elif hook and hook.failed and not hook.problem:
-        return replace(model, status=Status.STOPPED)
+        return replace(model, status=Coverage.STOPPED)
     elif _STOP_MARK in (result.message or ""):
         reason = (
             "the hook stopped it, but dbt's log has no intact summary; see dbt's error, and keep "
@@ -88,7 +88,7 @@ def model_of(run: Run, unique_id: str, hook: HookSummary | None) -> Model:
         reason = "dbt skipped it" if result.status == "skipped" else "dbt failed to build it"
     else:
         return model
-    return model.left_out(Status.NOT_AUDITED, reason)
+    return model.left_out(Coverage.NOT_AUDITED, reason)
 
 
 def with_reports(models: Sequence[Model], swept: Sequence[Report]) -> Iterator[Model]:
@@ -105,13 +105,13 @@ def with_reports(models: Sequence[Model], swept: Sequence[Report]) -> Iterator[M
 
 def counts(models: Sequence[Model]) -> dict[str, int]:
     statuses = Counter(model.status for model in models)
-    capped = sum(model.is_capped for model in models if model.status is Status.AUDITED)
+    capped = sum(model.is_capped for model in models if model.status is Coverage.AUDITED)
     return {
-        "audited": statuses[Status.AUDITED] - capped,
+        "audited": statuses[Coverage.AUDITED] - capped,
         "cut_short": capped,
-        "stopped_by_hook": statuses[Status.STOPPED],
-        "switched_off": statuses[Status.OFF],
-        "not_audited": statuses[Status.NOT_AUDITED],
+        "stopped_by_hook": statuses[Coverage.STOPPED],
+        "switched_off": statuses[Coverage.OFF],
+        "not_audited": statuses[Coverage.NOT_AUDITED],
     }
 
 
@@ -121,11 +121,11 @@ def described(models: Sequence[Model]) -> Iterator[str]:
     yield f"Coverage: {counted(len(models), 'model')}: {', '.join(shares) or 'dbt built none'}."
     by_remark = defaultdict(list)
     for model in models:
-        if model.status is Status.OFF:
+        if model.status is Coverage.OFF:
             by_remark[f"Not audited, because {model.reason}"].append(model.name)
-        elif model.status is Status.STOPPED and model.hook:
+        elif model.status is Coverage.STOPPED and model.hook:
             by_remark[model.hook.stop_note].append(model.name)
-        elif model.status is Status.NOT_AUDITED:
+        elif model.status is Coverage.NOT_AUDITED:
             continue  # its report says why
         elif model.hook and model.hook.skipped:
             by_remark[f"Not gated by the hook, because {model.hook.skipped}"].append(model.name)
@@ -137,7 +137,7 @@ def described(models: Sequence[Model]) -> Iterator[str]:
         if gone := model.report.no_longer_found:
             yield f"Accepted for {model.name}, and no longer found: {listed(gone, 10)}."
     hooks = [(m.hook.seconds, m.name) for m in models if m.hook]
-    audits = [(m.report.cost.seconds, m.name) for m in models if m.status is Status.AUDITED]
+    audits = [(m.report.cost.seconds, m.name) for m in models if m.status is Coverage.AUDITED]
     for where, times in (("the hook", hooks), ("audits", audits)):
         slowest = [f"{name} {seconds:.2f} s" for seconds, name in sorted(times, reverse=True)[:3]]
         if slowest:

@@ -7,13 +7,13 @@ from pipelie_sql.core.table_settings import Join
 from pipelie_sql_dialects import sql
 
 from . import settings
-from .artifacts import Run
+from .artifacts import DbtRun
 from .settings import column_names
 
 _Link = tuple[str | None, list[str], list[str], bool]  # parent, both sides, whether all must match
 
 
-def declared_joins(run: Run, unique_id: str) -> tuple[Join, ...]:
+def declared_joins(run: DbtRun, unique_id: str) -> tuple[Join, ...]:
     joins = {}
     for parent, own, theirs, is_binding in (*_tested(run, unique_id), *_stated(run, unique_id)):
         name = parent and run.table_name(run.relation(parent) or "")
@@ -31,7 +31,7 @@ def _typed(name: str) -> str:
     return name if name.isidentifier() else sql.name(name).sql()
 
 
-def _tested(run: Run, unique_id: str) -> Iterator[_Link]:
+def _tested(run: DbtRun, unique_id: str) -> Iterator[_Link]:
     for test in run.tests[unique_id]:
         described = test.get("test_metadata") or {}
         if described.get("name") == "relationships" and not test["config"].get("where"):
@@ -42,7 +42,7 @@ def _tested(run: Run, unique_id: str) -> Iterator[_Link]:
             yield next(iter(others), unique_id), own, theirs, settings.is_binding(test)
 
 
-def _stated(run: Run, unique_id: str) -> Iterator[_Link]:
+def _stated(run: DbtRun, unique_id: str) -> Iterator[_Link]:
     node = run.nodes[unique_id]
     constraints = [(c, c.get("columns") or []) for c in node.get("constraints") or []]
     for name, column in node["columns"].items():
@@ -52,7 +52,7 @@ def _stated(run: Run, unique_id: str) -> Iterator[_Link]:
             yield _referred(run, constraint["to"]), own, constraint.get("to_columns") or [], True
 
 
-def _referred(run: Run, to: str) -> str | None:
+def _referred(run: DbtRun, to: str) -> str | None:
     """The unique id that `to` names: by ref or source, or once compiled by its relation."""
     names = re.findall(r"""['"](\w+)['"]""", to) if re.match(r"\s*(ref|source)\(", to) else []
     for unique_id, node in run.nodes.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pipelie_sql_dialects.errors import PipelieError
 
-from .artifacts import BUILDING, Run
+from .artifacts import BUILDING, DbtRun
 
 _COMMANDS = (
     *BUILDING,
@@ -46,7 +46,7 @@ class _Invocation:
             self.error = found[0]
         self.did_work |= bool(_AT_WORK.search(line))
 
-    def may_build_into(self, run: Run) -> bool:
+    def may_build_into(self, run: DbtRun) -> bool:
         """Whether this may be a build into the run's folder. Only a debug log names the command."""
         own = run.arguments.get("target_path")
         if self.target_path != own and (self.typed or self.ended):
@@ -57,7 +57,7 @@ class _Invocation:
         return command in BUILDING if command else self.did_work
 
 
-def log_files(run: Run, log_path: Path | None) -> list[list[Path]]:
+def log_files(run: DbtRun, log_path: Path | None) -> list[list[Path]]:
     """The files of each folder that may hold the run's log, oldest first."""
     usual = [run.arguments.get("log_path"), run.folder / run.setting("log-path", "logs")]
     folders = {Path(folder).resolve() for folder in ([log_path] if log_path else usual) if folder}
@@ -65,7 +65,7 @@ def log_files(run: Run, log_path: Path | None) -> list[list[Path]]:
     return [files for files in listed if files]
 
 
-def refuse_stale(run: Run, log_path: Path | None) -> None:
+def refuse_stale(run: DbtRun, log_path: Path | None) -> None:
     """Raise if dbt may have begun a later build, since a dead one leaves the old results."""
     seen: set[str] = set()
     for files in log_files(run, log_path):

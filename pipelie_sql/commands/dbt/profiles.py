@@ -8,11 +8,11 @@ from typing import Any
 from pipelie_sql_dialects.errors import PipelieError, suggestion
 from pipelie_sql_dialects.registry import NAMES, dialect_named
 
-from .artifacts import Run
+from .artifacts import DbtRun
 from .rendering import read_yaml, rendered
 
 
-def target_and_url(run: Run, profiles_dir: Path | None, target: str | None) -> tuple[str, str]:
+def target_and_url(run: DbtRun, profiles_dir: Path | None, target: str | None) -> tuple[str, str]:
     file, variables = _find(run, profiles_dir), run.arguments.get("vars")
     name = run.arguments.get("profile") or run.setting("profile")
     profile = _entry(read_yaml(file), name, f"{file} has no profile")
@@ -31,7 +31,7 @@ def target_and_url(run: Run, profiles_dir: Path | None, target: str | None) -> t
     return target, dialect_named(kind).profile_url(field, run.folder)
 
 
-def _find(run: Run, named: Path | None) -> Path:
+def _find(run: DbtRun, named: Path | None) -> Path:
     """The folder that dbt used may not exist in a later CI job."""
     saved, stated = run.arguments.get("profiles_dir"), os.environ.get("DBT_PROFILES_DIR")
     folders = [named] if named else [stated, saved, run.folder, ".", Path.home() / ".dbt"]

@@ -17,7 +17,7 @@ from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql_dialects.connection import Cost
 from pipelie_sql_dialects.errors import PipelieError
 
-from .artifacts import Run
+from .artifacts import DbtRun
 from .log import log_files
 from .settings import Node
 
@@ -49,7 +49,7 @@ class HookSummary(msgspec.Struct, frozen=True):
         return f"Stopped by the hook, {effect}"
 
 
-def read_summaries(run: Run, log_path: Path | None, version: str) -> dict[str, HookSummary]:
+def read_summaries(run: DbtRun, log_path: Path | None, version: str) -> dict[str, HookSummary]:
     """The run's summaries by unique id, less those whose checksum fails: dbt masks secrets."""
     logged = {}
     for file in chain(*log_files(run, log_path)):

@@ -7,7 +7,7 @@ differ most are set aside and counted apart, and then a random part of the rest 
 from collections import Counter
 from math import ceil, log
 
-from pipelie_sql.engine.runner import Reading
+from pipelie_sql.engine.runner import JobInputs
 from pipelie_sql.measures.base import Asking, Records
 from pipelie_sql.measures.faults import repeat_signs, surplus
 from pipelie_sql_dialects.errors import LimitReached, Stopped
@@ -36,9 +36,9 @@ _KEY_REPEATS = (
 
 
 class Descent:
-    def __init__(self, reading: Reading, layout: Layout) -> None:
+    def __init__(self, inputs: JobInputs, layout: Layout) -> None:
         self.layout = layout
-        self.sides = Sides(reading)
+        self.sides = Sides(inputs)
         self.found = Differences([0, 0])
 
     def first_pass(self, side: int) -> Asking[tuple[Records, bool]]:

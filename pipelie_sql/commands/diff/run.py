@@ -10,7 +10,7 @@ from pipelie_sql.core.options import Options
 from pipelie_sql.core.phrasing import counted
 from pipelie_sql.engine.executor import Progress, UnreadableColumns
 from pipelie_sql.engine.planner import Statement, plan
-from pipelie_sql.engine.runner import Job, Reading, Result, run
+from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.pairs import Match, shared_key
 from pipelie_sql_dialects.canonical import is_spelt_alike
@@ -59,25 +59,25 @@ class _DiffJob(Job[dict[str, Any]]):
     def reads(self, side: int, column: str) -> bool:
         return self.layout.wants(column)
 
-    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
+    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
         layout = self.layout
         for side in range(2 if layout.is_across else 1):
             steps = (
-                Descent(reading, layout).first_pass(side)
+                Descent(inputs, layout).first_pass(side)
                 if layout.is_across
                 else differences(layout)
             )
-            executor = reading.executor(side)
+            executor = inputs.executor(side)
             first = executor.first_round([Task(check.name, None, steps)])
             yield from ((side, statement) for statement in plan(first, executor.scope))
 
-    def run(self, reading: Reading) -> Result[dict[str, Any]]:
-        left, right = reading.tables
+    def run(self, inputs: JobInputs) -> Result[dict[str, Any]]:
+        left, right = inputs.tables
         shared_key(left, right, [match.name for match in self.layout.key])  # must still be readable
         layout = replace(self.layout, left=left, right=right)
         outcomes: list[Outcome] = list(schema_findings(layout))
         try:
-            found, unsure = _compare(reading, layout)
+            found, unsure = _compare(inputs, layout)
         except UnreadableColumns:
             raise
         except (Stopped, StatementError) as error:
@@ -100,24 +100,24 @@ def examine_diff(
     return report
 
 
-def _count(reading: Reading, layout: Layout) -> Differences:
+def _count(inputs: JobInputs, layout: Layout) -> Differences:
     if not layout.key and not layout.values:
         raise Stopped("the tables have no column in common that can be compared")
     if layout.is_across:
-        return Descent(reading, layout).differences()
-    return reading.executor().answer(differences(layout))
+        return Descent(inputs, layout).differences()
+    return inputs.executor().answer(differences(layout))
 
 
-def _compare(reading: Reading, layout: Layout) -> tuple[Differences, list[Match]]:
+def _compare(inputs: JobInputs, layout: Layout) -> tuple[Differences, list[Match]]:
     """The differences, and the columns in which two engines may only spell a value differently."""
-    found = _count(reading, layout)
+    found = _count(inputs, layout)
     unsure = [match for match in layout.values if layout.is_across and not is_spelt_alike(*match)]
     if layout.key:
         return found, [match for match in unsure if found.changed.pop(match.name, 0)]
     if not (unsure and any(found.one_sided)):
         return found, []
     names = {match.name.casefold() for match in unsure}
-    return _count(reading, replace(layout, excluded=layout.excluded | names)), unsure
+    return _count(inputs, replace(layout, excluded=layout.excluded | names)), unsure
 
 
 def _figures(found: Differences) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple, TypeVar
 
-from pipelie_sql.engine.runner import Reading
+from pipelie_sql.engine.runner import JobInputs
 from pipelie_sql.measures.base import Asking, Measure, Query, Records
 
 from .checksums import Buckets, Checksums
@@ -30,8 +30,8 @@ class Compared(NamedTuple):
 
 
 class Sides:
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, inputs: JobInputs) -> None:
+        self.inputs = inputs
         self.salt = secrets.token_hex(8)
         self.room = 0  # what is left of the budget
 
@@ -43,7 +43,7 @@ class Sides:
         """Both sides' answers, fetched at the same time. A failure on the left stops the right."""
 
         def answer(side: int) -> T:
-            executor = self.reading.executor(side)
+            executor = self.inputs.executor(side)
             return executor.answer(asking(Checksums(layout, side, self.salt)))
 
         with ThreadPoolExecutor(1) as pool:
@@ -52,7 +52,7 @@ class Sides:
                 return [answer(0), right.result()]
             finally:
                 while not right.done():
-                    self.reading.sources[1].connection.cancel()
+                    self.inputs.sources[1].connection.cancel()
                     wait([right], timeout=0.5)
 
     def fetch(self, layout: Layout, query: Callable[[Checksums], Query]) -> list[Records]:

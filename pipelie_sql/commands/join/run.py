@@ -10,7 +10,7 @@ from pipelie_sql.core.options import Options
 from pipelie_sql.engine.counting import with_counts
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.planner import Statement, plan
-from pipelie_sql.engine.runner import Job, Reading, Result, run
+from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import Scope
 from pipelie_sql.measures.pairs import Match
@@ -55,24 +55,24 @@ class _JoinJob(Job[Figures]):
     def reads(self, side: int, column: str) -> bool:
         return False  # but for its keys, without which it does not run
 
-    def _on(self, reading: Reading) -> JoinCheck:
-        left, right = reading.tables
+    def _on(self, inputs: JobInputs) -> JoinCheck:
+        left, right = inputs.tables
         on = join_keys(left, right, [(m.left.name, m.right.name) for m in self.join.on])
         return replace(self.join, left=left, right=right, on=on)
 
-    def first_statements(self, reading: Reading) -> Iterator[tuple[int, Statement]]:
-        executor = reading.executor()
-        first = executor.first_round([Task(check.name, None, self._on(reading).steps())])
+    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+        executor = inputs.executor()
+        first = executor.first_round([Task(check.name, None, self._on(inputs).steps())])
         return ((0, statement) for statement in plan(first, executor.scope))
 
-    def run(self, reading: Reading) -> Result[Figures]:
-        outcomes, results = reading.executor().run(
-            [Task(check.name, None, self._on(reading).steps())]
+    def run(self, inputs: JobInputs) -> Result[Figures]:
+        outcomes, results = inputs.executor().run(
+            [Task(check.name, None, self._on(inputs).steps())]
         )
         (figures,) = results.get(check.name, [{}])
         rows = figures.get("left_rows")
-        executor = reading.executor(scope=Scope.of(reading.tables[0], reading.options, rows or 0))
-        outcomes = with_counts(executor, outcomes, Subject(executor.scope, reading.options))
+        executor = inputs.executor(scope=Scope.of(inputs.tables[0], inputs.options, rows or 0))
+        outcomes = with_counts(executor, outcomes, Subject(executor.scope, inputs.options))
         return Result(outcomes, rows, [check.name], figures)
 
 

@@ -20,7 +20,7 @@ from pipelie_sql_dialects.types import Column, Kind, Table
 from . import variants
 from .json_keys import common_keys, has_other_keys, holds, key_of
 from .logical_types import type_misfit
-from .rules import NotNull, OneOf, Pattern, RowCount, Unfit, Unique, Untestable
+from .rules import MatchesPattern, NotNull, OneOf, TableSize, Unfit, Unique, Untestable
 from .terms import Contract, Element, Limit, Term
 
 NAME = variants.check.name
@@ -110,7 +110,7 @@ def _not_checked(column: str | None, line: int, reason: object) -> NotChecked:
 
 def _row_count(root: Element) -> Steps:
     rows = yield from aggregates.rows()
-    terms = [term for term in root.terms if isinstance(term.rule, RowCount)]
+    terms = [term for term in root.terms if isinstance(term.rule, TableSize)]
     broken = [term for term in terms if not term.limit.allows(rows, rows)]
     if not rows and (broken or not terms):
         fix = "Check that the load ran. To allow this, give the contract a rowCount rule."
@@ -158,7 +158,7 @@ def _rows(column: Column, terms: Sequence[Term], within: Expr | None, is_repetit
     by_difference = within is None and isinstance(terms[0].rule, NotNull)
 
     def measure(term: Term, at_fault: Expr) -> Measure[Any]:
-        if is_repetitive and isinstance(term.rule, Pattern | OneOf):
+        if is_repetitive and isinstance(term.rule, MatchesPattern | OneOf):
             return aggregates.RowsByValue(column, at_fault)
         return aggregates.filled(column) if by_difference else aggregates.rows_where(at_fault)
 

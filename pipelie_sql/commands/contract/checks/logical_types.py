@@ -13,7 +13,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import Column, Kind, Table
 
 from .json_keys import Key, holds
-from .rules import Pattern, Unfit
+from .rules import MatchesPattern, Unfit
 from .terms import Element
 
 _BY_KIND = {
@@ -98,7 +98,9 @@ def _json_misfit(element: Element, column: Column, wanted: tuple[str, ...]) -> M
 
 
 def _has_date_format(element: Element) -> bool:
-    return any(isinstance(term.rule, Pattern) and term.rule.text_only for term in element.terms)
+    return any(
+        isinstance(term.rule, MatchesPattern) and term.rule.text_only for term in element.terms
+    )
 
 
 def _unreadable_as(column: Column, wanted: tuple[str, ...]) -> Expr:

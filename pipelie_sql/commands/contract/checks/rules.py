@@ -44,7 +44,7 @@ class Untestable(Rule):
 
 
 @dataclass(frozen=True)
-class RowCount(Rule):
+class TableSize(Rule):
     variant = variants.RANGE
 
 
@@ -83,7 +83,7 @@ class NotEmpty(Rule):
 
 
 @dataclass(frozen=True)
-class Pattern(Rule):
+class MatchesPattern(Rule):
     pattern: str  # in the syntax that `Dialect.matches` takes
     label: str
     text_only: bool = False  # it describes how a value of another type is written as text
@@ -102,7 +102,7 @@ class Pattern(Rule):
 
 
 @dataclass(frozen=True)
-class Email(Pattern):
+class Email(MatchesPattern):
     """The same test by LIKE, in half the time: addresses are too varied to test once per value."""
 
     pattern: str = "^[^@ ]+@[^@ .][^@ ]*[.][^@ ]*[^@ .]$"
@@ -135,7 +135,7 @@ class Length(Rule):
 @dataclass(frozen=True)
 class OneOf(Rule):
     allowed: Values
-    pattern: Pattern | None = None
+    pattern: MatchesPattern | None = None
     variant = variants.VALUES
 
     @property

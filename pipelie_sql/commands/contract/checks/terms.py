@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from pipelie_sql.core.phrasing import number
 
-from .rules import RowCount, Rule, Unique
+from .rules import Rule, TableSize, Unique
 
 _COMPARISONS: dict[str, tuple[str, Callable[..., bool]]] = {
     "mustBe": ("exactly {}", operator.eq),
@@ -67,7 +67,7 @@ class Element:
     def holds_row_by_row(self) -> bool:
         """Whether a table keeps it if each part of the table does."""
         return all(member.holds_row_by_row for member in self.members) and all(
-            term.limit == Limit() and not isinstance(term.rule, RowCount | Unique)
+            term.limit == Limit() and not isinstance(term.rule, TableSize | Unique)
             for term in self.terms
         )
 
