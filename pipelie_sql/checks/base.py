@@ -82,6 +82,11 @@ class Subject:
         leading = [c for c in self.table.columns[:1] if roles.is_identifier(c.name)]
         return next(iter(named + leading), None)
 
+    @property
+    def likely_key(self) -> list[Column]:
+        """The key that was named or declared, or else the column that seems to number the rows."""
+        return self.key or ([self.row_id] if self.row_id else [])
+
     @cached_property
     def filtered(self) -> set[str]:
         """Columns that the filter reads, which it may well make constant or empty."""

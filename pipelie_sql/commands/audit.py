@@ -5,12 +5,13 @@ from dataclasses import asdict
 from datetime import date, tzinfo
 from functools import partial, wraps
 
-from pipelie_sql.commands.settings import P, command, filtered, settings_for
+from pipelie_sql.commands.settings import P, command, settings_for
 from pipelie_sql.core.findings import NotChecked, PipelineLied, Report
 from pipelie_sql.core.options import Names, Options, Place, TableArgument, Url, chosen
 from pipelie_sql.engine.audit import examine
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
+from pipelie_sql.engine.predicates import filtered
 from pipelie_sql.engine.tables import open_table
 from pipelie_sql.state import profiles
 from pipelie_sql.state.files import write_atomically
@@ -60,7 +61,7 @@ def audit(
     Options.parse(**given)  # a wrong value should not wait for a file to load
     with open_table(table, url) as (connection, described):
         settings, options = settings_for(described, given)
-        described = filtered(described, options)
+        described = filtered(described, options.where)
         name, home = str(described.name), described.warehouse
         accepted = accepted_for(name, options, home)
         before = None if options.snapshot else profiles.load_profile(options.profile, name, home)

@@ -18,7 +18,6 @@ from pipelie_sql.core.options import (
     merged,
 )
 from pipelie_sql.core.table_settings import AllTableSettings, TableSettings
-from pipelie_sql.engine.predicates import parse_predicate
 from pipelie_sql_dialects.errors import PipelieError, refuse_password, suggestion
 from pipelie_sql_dialects.types import Table
 
@@ -71,7 +70,3 @@ def options_for(tables: list[Table], given: Mapping[str, Any]) -> Options:
             guards, {name: own[name] for name in own.keys() & declared_for(Use.ANY_COMMAND)}
         )
     return Options.parse(**merged(guards, given))
-
-
-def filtered(table: Table, options: Options) -> Table:
-    return table.narrowed(parse_predicate(options.where, table)) if options.where else table

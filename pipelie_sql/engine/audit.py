@@ -1,6 +1,6 @@
 """The job of an audit: count the rows, choose a sample, run the checks and take the profile."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Any
@@ -16,7 +16,7 @@ from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import Measure, Scope
 from pipelie_sql.measures.profile import Profile, profile_column
 from pipelie_sql_dialects.connection import Connection
-from pipelie_sql_dialects.types import Table
+from pipelie_sql_dialects.types import Column, Table
 
 from .counting import with_counts
 from .executor import Progress as Progress
@@ -41,6 +41,10 @@ class Examination:
     @property
     def exhibits(self) -> Exhibits:
         return self.subject.exhibits if self.subject else Exhibits()
+
+    def returned(self, check: str) -> dict[str, Any]:
+        """The dicts that this check's generators returned, merged."""
+        return {k: v for each in self.results.get(check, ()) for k, v in each.items()}
 
 
 def examine(
@@ -77,13 +81,12 @@ class _Audit(Job[Examination]):
         self.reports_ragged = any(check is parse_carnage.check for check in checks)
         self.rows: int | None = None  # counted once, however often the job is run
 
-    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+    def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
         table, options = inputs.tables[0], inputs.options
         scope = _scope(table, max(table.estimated_rows or 0, options.sample, 1), options)
         tasks = self._tasks(Subject(scope, options, self.before))
-        first = inputs.executor(scope=scope).first_round(tasks)
-        for statement in (*plan([aggregates.rows()], scope), *plan(first, scope, split=True)):
-            yield 0, statement
+        first = inputs.executor(scope=scope).first_statements(tasks, split=True)
+        return plan([aggregates.rows()], scope) + first
 
     def run(self, inputs: JobInputs) -> Result[Examination]:
         if self.rows is None:
@@ -102,9 +105,8 @@ class _Audit(Job[Examination]):
         sampled = executor.answers.get(_SAMPLE_SIZE) if scope.is_sampled else None
         sampled = sampled if isinstance(sampled, int) else None
         # A sample by content comes out skewed where most rows are alike.
-        if sampled is not None and abs(sampled - scope.sample_rows) > SKEWED * sqrt(
-            scope.sample_rows
-        ):
+        expected = scope.sample_rows
+        if sampled is not None and abs(sampled - expected) > SKEWED * sqrt(expected):
             return self._run_on(inputs, replace(scope, share=1.0))
         asked = {None, *(check.name for check in self.checks)}
         outcomes = [each for each in outcomes if not isinstance(each, Note) or each.check in asked]
@@ -132,15 +134,14 @@ class _Audit(Job[Examination]):
             if not subject.table.typed and (typed := (yield from typed_columns(subject))):
                 raise _TextIsTyped(replace(subject.table, typed=typed))
 
-        def profile(position: int) -> Steps:
-            column = subject.table.fields[position]
+        def profile(column: Column) -> Steps:
             return column.name, (yield from profile_column(column, subject.scope))
 
         return [
             Task(None, None, type_text()),
             Task(None, None, size_sample()),
             Task(volume.check.name, None, volume.describe_time_column(subject)),
-            *(Task(None, c.name, profile(at)) for at, c in enumerate(subject.table.fields)),
+            *(Task(None, c.name, profile(c)) for c in subject.table.fields),
             *(task for check in self._applying(subject) for task in check.tasks(subject)),
         ]
 

@@ -60,10 +60,10 @@ class Executor:
             self._fetch([measure for _, ask in waiting for measure in asked(ask)])
         return done
 
-    def first_round(self, tasks: Iterable[Task]) -> Measures:
-        """What the tasks ask before they have any answer."""
+    def first_statements(self, tasks: Iterable[Task], split: bool = False) -> list[Statement]:
+        """The statements for what the tasks ask before they have any answer."""
         waiting = self._advance([(task, None) for task in tasks], Done([], defaultdict(list)))
-        return [measure for _, ask in waiting for measure in asked(ask)]
+        return plan((measure for _, ask in waiting for measure in asked(ask)), self.scope, split)
 
     def replay(self, tasks: Iterable[Task]) -> list[Outcome]:
         """What the tasks come to on the answers that are known. Nothing is sent."""

@@ -41,6 +41,11 @@ def parse_predicate(text: str, table: Table, option: str = "--where") -> Expr:
     )
 
 
+def filtered(table: Table, where: str | None) -> Table:
+    """The table, narrowed to the rows that --where picks."""
+    return table.narrowed(parse_predicate(where, table)) if where else table
+
+
 def _resolved(column: exp.Column, table: Table, option: str) -> Expr:
     parts = [part.name for part in column.parts]
     if len(parts) > 1 and parts[0].casefold() == table.name.table.casefold():

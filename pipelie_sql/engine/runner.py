@@ -61,8 +61,8 @@ class Job(ABC, Generic[T]):
         return side == 0
 
     @abstractmethod
-    def first_statements(self, inputs: JobInputs) -> Iterable[tuple[int, Statement]]:
-        """What it sends before it has any answer, each with the side that it goes to."""
+    def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
+        """What it sends to this side's warehouse before it has any answer."""
 
     @abstractmethod
     def run(self, inputs: JobInputs) -> Result[T]: ...
@@ -98,10 +98,13 @@ def ask(
     question: Measure[T] | Asking[T],
     limits: Limits,
     progress: Progress | None = None,
+    may_narrow: bool = False,  # the table to its newest rows, where the cap allows no more
 ) -> T:
     """The answer to one question, within the caps. The bill is the connection's `cost`."""
-    with source.connection.reading(limits):
-        return Executor(source.connection, Scope(source.table), progress).answer(question)
+    connection, table = source
+    with connection.reading(limits):
+        table = connection.affordable(table)[0] if may_narrow else table
+        return Executor(connection, Scope(table), progress).answer(question)
 
 
 def record(report: Report, outcomes: Iterable[Outcome]) -> None:
@@ -146,9 +149,11 @@ def _complete(report: Report, result: Result[T]) -> T:
 
 
 def _rehearsed(job: Job[T], inputs: JobInputs) -> list[dict[str, Any]]:
+    connections = [source.connection for source in inputs.sources]
     return [
-        {"sql": each.text, "estimated_bytes": inputs.sources[side].connection.estimate(each.text)}
-        for side, each in job.first_statements(inputs)
+        {"sql": statement.text, "estimated_bytes": connection.estimate(statement.text)}
+        for connection in dict.fromkeys(connections)
+        for statement in job.first_statements(inputs, connections.index(connection))
     ]
 
 

@@ -17,7 +17,7 @@ from pipelie_sql_dialects.names import NamePart, TableName, closest, parse_name
 from pipelie_sql_dialects.registry import connect
 from pipelie_sql_dialects.types import Table
 
-from .predicates import parse_predicate
+from .predicates import filtered
 
 Opener = Callable[[Any], Connection]
 Located = tuple[Connection, TableName, Identity | None]
@@ -87,7 +87,7 @@ def _described(
     connection: Connection, name: TableName, warehouse: Identity | None, where: str | None
 ) -> Source:
     table = replace(connection.describe(name), warehouse=warehouse)
-    return Source(connection, table.narrowed(parse_predicate(where, table)) if where else table)
+    return Source(connection, filtered(table, where))
 
 
 def _opener(stack: ExitStack) -> Opener:

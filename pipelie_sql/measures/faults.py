@@ -85,3 +85,11 @@ def surplus(table: Table, columns: Sequence[Column]) -> Query:
         return Query(table.select({"n": sql.expression(extra, k=terms[0])}))
     groups = table.select(sql.numbered("_k", terms) | {"_n": sql.count()}, group_by=len(terms))
     return Query(nested(groups, "SELECT COALESCE(SUM(_n - 1), 0) AS n"))
+
+
+def count_copies(table: Table, columns: Sequence[Column]) -> Asking[int]:
+    """The `surplus` rows, counted only where neither the key nor the screen rules them out."""
+    if table.key_is_enforced and {*table.primary_key} <= {column.name for column in columns}:
+        return 0
+    ((signs,),) = yield from repeat_signs(table, columns)
+    return int((yield from surplus(table, columns))[0][0]) if signs else 0

@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from pipelie_sql.commands.settings import command, filtered, settings_for
+from pipelie_sql.commands.settings import command, settings_for
 from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Names, Place, TableArgument, Url, chosen
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
+from pipelie_sql.engine.predicates import filtered
 from pipelie_sql.engine.tables import open_table
 from pipelie_sql_dialects.errors import PipelieError
 
@@ -37,7 +38,7 @@ def contract_draft(
 
     with open_table(table, url) as (connection, described):
         _, options = settings_for(described, given)
-        return as_yaml(draft(connection, filtered(described, options), options, progress))
+        return as_yaml(draft(connection, filtered(described, options.where), options, progress))
 
 
 @command
@@ -71,6 +72,6 @@ def contract_check(
             )
         terms = load_contract(options.contract, described.name)
         accepted = accepted_for(str(described.name), options, described.warehouse)
-        report = enforce(connection, filtered(described, options), terms, options, progress)
+        report = enforce(connection, filtered(described, options.where), terms, options, progress)
     apply_baseline(report, options, accepted)
     return report

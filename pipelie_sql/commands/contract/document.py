@@ -71,9 +71,6 @@ class Node:
             raise self.malformed(f"{self.label} must be one value. If it is text, quote it.")
         return str(self.raw.value)
 
-    def value(self) -> str | None:
-        return None if self.is_null else self.text()
-
     def choice(self, choices: Collection[str]) -> str:
         if self.text() not in choices:
             raise self.malformed(f"{self.label} must be one of {', '.join(choices)}.")

@@ -16,6 +16,7 @@ from pipelie_sql.core.phrasing import tidy
 from pipelie_sql.engine.audit import Progress, examine
 from pipelie_sql.measures import aggregates
 from pipelie_sql.measures.base import SHARED_BY_ROWS, Asking, Scope
+from pipelie_sql.measures.faults import count_copies
 from pipelie_sql.measures.numbers import NumberSurvey, span
 from pipelie_sql.measures.privacy import unknown_names
 from pipelie_sql.measures.text import LONG, WORDS, Text, TextSurvey
@@ -26,7 +27,6 @@ from pipelie_sql_dialects.types import NUMBERS, Column, Kind, Table
 
 from . import formats
 from .checks import rules
-from .checks.assertions import copies
 from .checks.json_keys import MOST_KEYS, common_keys, has_other_keys, holds, key_of
 from .checks.logical_types import types_of
 
@@ -58,7 +58,7 @@ def draft(
     def key_rule(subject: Subject) -> Steps:
         guessed = [subject.row_id] if subject.row_id and subject.rows >= FEWEST_ROWS else []
         tried = key or guessed
-        return tried if tried and not (yield from copies(subject.table, tried)) else []
+        return tried if tried and not (yield from count_copies(subject.table, tried)) else []
 
     examination = examine(connection, table, options, checks=[check, key_check], progress=progress)
     report = examination.report

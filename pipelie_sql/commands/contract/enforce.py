@@ -1,6 +1,5 @@
 """A contract's check on its own. Unlike an audit it takes no profile, so one statement does."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -11,7 +10,7 @@ from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.engine.counting import with_counts
 from pipelie_sql.engine.executor import Executor, Progress
-from pipelie_sql.engine.planner import Statement, plan
+from pipelie_sql.engine.planner import Statement
 from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures import aggregates
@@ -32,10 +31,10 @@ GLANCE = 100_000  # rows
 class Enforcement(Job[None]):
     contract: Contract
 
-    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+    def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
         executor = inputs.executor()
-        tasks = check_for(self.contract).tasks(Subject(executor.scope, inputs.options))
-        return ((0, each) for each in plan(executor.first_round(tasks), executor.scope))
+        subject = Subject(executor.scope, inputs.options)
+        return executor.first_statements(check_for(self.contract).tasks(subject))
 
     def run(self, inputs: JobInputs) -> Result[None]:
         check = check_for(self.contract, _repetitive(inputs.executor(), self.contract))

@@ -140,7 +140,7 @@ def _operands(node: Node) -> tuple[Fraction, ...]:
 
 def _metric_rule(node: Node, metric: str, arguments: dict[str, Node], is_table: bool) -> rules.Rule:
     def values(key: str) -> rules.Values:
-        return tuple(item.value() for item in arguments[key].items())
+        return tuple(None if item.is_null else item.text() for item in arguments[key].items())
 
     if is_table != (metric == "rowCount" or "properties" in arguments):
         where = "on a table, without properties" if is_table else "on one property"

@@ -8,6 +8,7 @@ from pipelie_sql.commands.settings import command
 from pipelie_sql.commands.sweep.api import prepare
 from pipelie_sql.commands.sweep.runner import run_sweep
 from pipelie_sql.commands.sweep.warehouse import Warehouse
+from pipelie_sql.core.option_values import several
 from pipelie_sql.core.options import Names, Option, Place, Url, Use, chosen, flag
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.report.alerts import failure
@@ -19,7 +20,6 @@ from . import accepted, coverage
 from .artifacts import load_run
 from .coverage import Coverage
 from .log import refuse_stale
-from .package import version
 from .profiles import target_and_url
 from .result import DbtSweep
 from .summaries import read_summaries
@@ -85,8 +85,8 @@ def dbt(
         unheard = [to.name for to in request.destinations if not to.send(failure(str(error)))]
         lost = [f"The alert to {name} was not delivered." for name in unheard]
         raise PipelieError("\n".join([str(error), *lost])) from None
-    selected = run.selected([select] if isinstance(select, str) else list(select or ()))
-    summaries = read_summaries(run, _path(log_path), version())
+    selected = run.selected(several(select or ()))
+    summaries = read_summaries(run, _path(log_path))
     models = [coverage.model_of(run, id_, summaries.get(id_)) for id_ in selected]
     file = _path(baseline) or run.folder / baselines.DEFAULT
     if baseline or request.options.accept or file.exists():  # one that is named must exist

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -120,7 +121,7 @@ class DbtRun:
                     waiting.append(parent)
         return sorted(relations)
 
-    def selected(self, names: list[str]) -> list[str]:
+    def selected(self, names: Sequence[str]) -> list[str]:
         """The unique ids of the results with these names or ids, or of all."""
         known = {id_: {id_, self.nodes[id_]["name"]} for id_ in sorted(self.results)}
         every = set().union(*known.values())

@@ -28,9 +28,7 @@ _AT_WORK = re.compile(r"Encountered an error|Concurrency: \d")
 class _Invocation:
     id: str
     typed: str | None = None  # the command on its command line
-    ended: str | None = (
-        None  # the command by its last line, which is right for dbt as a library too
-    )
+    ended: str | None = None  # the command by its last line, also right for dbt as a library
     target_path: str | None = None
     error: str | None = None  # only the kind, since the text can quote a row or a profile
     did_work: bool = False  # it failed, or began to run nodes

@@ -13,11 +13,6 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from pipelie_sql_dialects.errors import PipelieError
 
-_UNSET = object()
-_JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
-# Every value ends up as text in a URL, so none needs its type back.
-_JINJA.filters |= dict.fromkeys(("as_number", "as_bool", "as_text"), lambda value: value)
-
 
 def _as_native(value: Any) -> Any:
     with suppress(ValueError, SyntaxError):
@@ -25,6 +20,10 @@ def _as_native(value: Any) -> Any:
     return value
 
 
+_UNSET = object()
+_JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+# Every value ends up as text in a URL, so none needs its type back.
+_JINJA.filters |= dict.fromkeys(("as_number", "as_bool", "as_text"), lambda value: value)
 _JINJA.filters["as_native"] = _as_native
 
 

@@ -19,6 +19,7 @@ from pipelie_sql_dialects.errors import PipelieError
 
 from .artifacts import DbtRun
 from .log import log_files
+from .package import version
 from .settings import Node
 
 _LINE = re.compile(r"pipelie-sql summary ([0-9a-f]{32}) (\{.*\})")
@@ -49,7 +50,7 @@ class HookSummary(msgspec.Struct, frozen=True):
         return f"Stopped by the hook, {effect}"
 
 
-def read_summaries(run: DbtRun, log_path: Path | None, version: str) -> dict[str, HookSummary]:
+def read_summaries(run: DbtRun, log_path: Path | None) -> dict[str, HookSummary]:
     """The run's summaries by unique id, less those whose checksum fails: dbt masks secrets."""
     logged = {}
     for file in chain(*log_files(run, log_path)):
@@ -58,9 +59,9 @@ def read_summaries(run: DbtRun, log_path: Path | None, version: str) -> dict[str
                 summary = json.loads(payload)
                 if summary["invocation_id"] == run.invocation_id:
                     logged[summary["unique_id"]] = summary
-    if others := {summary["version"] for summary in logged.values()} - {version}:
+    if others := {summary["version"] for summary in logged.values()} - {version()}:
         raise PipelieError(
-            f"The hook's macros are version {others.pop()}, and this pipelie-sql has {version}. "
+            f"The hook's macros are version {others.pop()}, and this pipelie-sql has {version()}. "
             "Install both from one revision: update packages.yml, run `dbt deps`, and build again."
         )
     return msgspec.convert(logged, dict[str, HookSummary])

@@ -9,10 +9,10 @@ from pipelie_sql.commands.sweep.request import Request, Target
 from pipelie_sql.commands.sweep.warehouse import Warehouse
 from pipelie_sql.core.findings import NotChecked, Report
 from pipelie_sql.core.table_settings import AllTableSettings, TableSettings
-from pipelie_sql.engine.executor import Executor
-from pipelie_sql.engine.predicates import parse_predicate
+from pipelie_sql.engine.predicates import filtered
+from pipelie_sql.engine.runner import ask
+from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures import aggregates
-from pipelie_sql.measures.base import Scope
 from pipelie_sql.state.history import History, queries
 from pipelie_sql.state.history.names import Names
 from pipelie_sql_dialects import sql
@@ -99,13 +99,12 @@ class TargetPlanner:
         if not given.key_may_be_null:
             return bool(given.key)
         with self.warehouse.lease() as connection:
-            table = connection.describe(target.name)
-            table = table.narrowed(parse_predicate(given.where, table)) if given.where else table
+            table = filtered(connection.describe(target.name), given.where)
             if (column := table.find(given.key[0])) is None:
                 return False
             nulls = aggregates.rows_where(sql.is_null(column.ref))
-            with connection.reading(self.request.options_for(target).limits):
-                return not Executor(connection, Scope(table)).answer(nulls)
+            limits = self.request.options_for(target).limits
+            return not ask(Source(connection, table), nulls, limits)
 
 
 def _options(model: Model, key: list[str] | None) -> dict[str, Any]:

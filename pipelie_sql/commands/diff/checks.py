@@ -1,6 +1,7 @@
 """Rows that are missing, extra or changed between a table and its copy."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pipelie_sql.checks.base import Check
 from pipelie_sql.core.findings import Finding, Severity, Variant
@@ -65,10 +66,8 @@ def schema_findings(layout: Layout) -> Iterator[Finding]:
     if layout.retyped:
         sentences.append(f"The type of {listed(evidence['retyped'])} differs.")
     if sentences:
-        seen = {name: value for name, value in evidence.items() if value}
-        finding = SCHEMA.found(None, " ".join(sentences))
-        finding.evidence = dict(seen)
-        yield finding
+        seen: dict[str, Any] = {name: value for name, value in evidence.items() if value}
+        yield SCHEMA.found(None, " ".join(sentences), **seen)
 
 
 def row_findings(layout: Layout, found: Differences) -> Iterator[Finding]:

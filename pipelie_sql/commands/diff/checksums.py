@@ -13,7 +13,7 @@ from pipelie_sql.measures.pairs import Match
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.canonical import canonical_hash
 from pipelie_sql_dialects.sql import Expr
-from pipelie_sql_dialects.types import Kind, Table
+from pipelie_sql_dialects.types import Column, Kind, Table
 
 from .layout import Layout
 
@@ -47,6 +47,10 @@ class Checksums:
     @property
     def table(self) -> Table:
         return self.layout.tables[self.side]
+
+    @property
+    def key(self) -> list[Column]:
+        return [match[self.side] for match in self.layout.key]
 
     def buckets(self, within: Buckets, modulus: int) -> Query:
         """Each finer bucket's remainder, rows and checksum."""

@@ -9,7 +9,7 @@ from math import ceil, log
 
 from pipelie_sql.engine.runner import JobInputs
 from pipelie_sql.measures.base import Asking, Records
-from pipelie_sql.measures.faults import repeat_signs, surplus
+from pipelie_sql.measures.faults import count_copies, repeat_signs
 from pipelie_sql_dialects.errors import LimitReached, Stopped
 
 from .checksums import EVERYTHING, Buckets, Checksums
@@ -46,11 +46,11 @@ class Descent:
 
         Equal tables have the same repeats, so only one side is screened for them.
         """
-        layout = self.layout
-        asked = [Checksums(layout, side, self.sides.salt).buckets(EVERYTHING, FIRST_BUCKETS)]
+        layout, own = self.layout, Checksums(self.layout, side, self.sides.salt)
+        asked = [own.buckets(EVERYTHING, FIRST_BUCKETS)]
         is_open = layout.key and not (layout.is_surely_unique(0) or layout.is_surely_unique(1))
         if is_open and side == int(layout.right.dialect.is_embedded):
-            asked.append(repeat_signs(layout.tables[side], [m[side] for m in layout.key]))
+            asked.append(repeat_signs(own.table, own.key))
         buckets, *signs = yield asked
         return buckets, any(n for ((n,),) in signs)
 
@@ -60,8 +60,8 @@ class Descent:
             layout, lambda side: self.first_pass(side.side)
         )
         found.rows = [sum(int(n) for _, n, _ in buckets) for buckets in (left, right)]
-        if left_signs or right_signs or sorted(left) != sorted(right):
-            found.repeats = sides.ask(layout, lambda side: self._repeats(side.side))
+        if layout.key and (left_signs or right_signs or sorted(left) != sorted(right)):
+            found.repeats = sides.ask(layout, lambda side: count_copies(side.table, side.key))
         sides.set_budget(max(found.rows), len(layout.key) + len(layout.values))
         try:
             self._follow(left, right)
@@ -70,13 +70,6 @@ class Descent:
                 raise
             return Differences(found.rows, repeats=found.repeats, cut_short=str(error))
         return found
-
-    def _repeats(self, side: int) -> Asking[int]:
-        table, key = self.layout.tables[side], [match[side] for match in self.layout.key]
-        if not key or self.layout.is_surely_unique(side):
-            return 0
-        ((signs,),) = yield from repeat_signs(table, key)
-        return int((yield from surplus(table, key))[0][0]) if signs else 0
 
     @property
     def _width(self) -> int:

@@ -9,7 +9,7 @@ from pipelie_sql.core.findings import NotChecked, Note, Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.core.phrasing import counted
 from pipelie_sql.engine.executor import Progress, UnreadableColumns
-from pipelie_sql.engine.planner import Statement, plan
+from pipelie_sql.engine.planner import Statement
 from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.pairs import Match, shared_key
@@ -59,17 +59,11 @@ class _DiffJob(Job[dict[str, Any]]):
     def reads(self, side: int, column: str) -> bool:
         return self.layout.wants(column)
 
-    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
+    def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
         layout = self.layout
-        for side in range(2 if layout.is_across else 1):
-            steps = (
-                Descent(inputs, layout).first_pass(side)
-                if layout.is_across
-                else differences(layout)
-            )
-            executor = inputs.executor(side)
-            first = executor.first_round([Task(check.name, None, steps)])
-            yield from ((side, statement) for statement in plan(first, executor.scope))
+        descent = Descent(inputs, layout)
+        steps = descent.first_pass(side) if layout.is_across else differences(layout)
+        return inputs.executor(side).first_statements([Task(check.name, None, steps)])
 
     def run(self, inputs: JobInputs) -> Result[dict[str, Any]]:
         left, right = inputs.tables

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pipelie_sql.checks.degenerate import EMPTY_TABLE
 from pipelie_sql.commands.contract import contract_in
 from pipelie_sql.commands.contract.checks.terms import Contract
-from pipelie_sql.commands.settings import command, filtered, settings_for
+from pipelie_sql.commands.settings import command, settings_for
 from pipelie_sql.core.findings import Report, Severity
 from pipelie_sql.core.options import (
     Argument,
@@ -26,7 +26,7 @@ from pipelie_sql.core.options import (
 )
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.engine.filtering import accepted_for, apply_baseline
-from pipelie_sql.engine.predicates import parse_predicate
+from pipelie_sql.engine.predicates import filtered, parse_predicate
 from pipelie_sql.engine.tables import Source, open_pair, open_table
 from pipelie_sql.state.baseline import Accepted
 from pipelie_sql.state.history import History, NoHistory, open_history
@@ -89,7 +89,7 @@ def gate(
         settings, options = settings_for(goal.table, given)
         terms = contract_in(options.contract, goal.table.name)
         predicate = parse_predicate(batch, staged.table, "--batch") if batch else None
-        rows = Source(goal.connection, filtered(goal.table, options))
+        rows = Source(goal.connection, filtered(goal.table, options.where))
         options = replace(
             options,
             where=batch or source,

@@ -70,29 +70,22 @@ def content_check(order: Column | None, earlier: Extent | None) -> Check:
 
     @check.once
     def keys(subject: Subject) -> Steps:
-        if key := subject.key or ([subject.row_id] if subject.row_id else []):
-            distinct = {}
-            for column in subject.table.columns:
-                if column not in key and not roles.is_load_detail(column.name):
-                    distinct[column] = (
-                        yield from profile_column(column, subject.scope)
-                    ).distinct or 0
-            varied = [
-                c for c in nlargest(SKETCHED, distinct, distinct.__getitem__) if distinct[c] > 1
-            ]
-            slot = sql.expression(":h % :slots", h=_hash(key), slots=SLOTS)
-            hashes = [_hash(key), *(_hash([*key, column]) for column in varied)]
-            lowest = [sql.expression("MIN(:h) % :marks", h=h, marks=SLOTS * MARKS) for h in hashes]
-            sketch, *others = [
-                {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
-                for marks in (yield [Aggregate(each, Grouping((slot,))) for each in lowest])
-            ]
-            values = {c.name.casefold(): marks for c, marks in zip(varied, others, strict=True)}
-            return {
-                "key": sorted(c.name.casefold() for c in key),
-                "sketch": sketch,
-                "values": values,
-            }
+        if not (key := subject.likely_key):
+            return
+        distinct = {}
+        for column in subject.table.columns:
+            if column not in key and not roles.is_load_detail(column.name):
+                distinct[column] = (yield from profile_column(column, subject.scope)).distinct or 0
+        varied = [c for c in nlargest(SKETCHED, distinct, distinct.__getitem__) if distinct[c] > 1]
+        slot = sql.expression(":h % :slots", h=_hash(key), slots=SLOTS)
+        hashes = [_hash(key), *(_hash([*key, column]) for column in varied)]
+        lowest = [sql.expression("MIN(:h) % :marks", h=h, marks=SLOTS * MARKS) for h in hashes]
+        sketch, *others = [
+            {str(int(at)): int(mark) // SLOTS for at, mark in marks.items()}
+            for marks in (yield [Aggregate(each, Grouping((slot,))) for each in lowest])
+        ]
+        values = {c.name.casefold(): marks for c, marks in zip(varied, others, strict=True)}
+        return {"key": sorted(c.name.casefold() for c in key), "sketch": sketch, "values": values}
 
     @check.once
     def period(subject: Subject) -> Steps:

@@ -20,9 +20,9 @@ from pipelie_sql.core.traits import Trait
 from pipelie_sql.engine.audit import Examination, Progress, examine
 from pipelie_sql.engine.executor import Executor
 from pipelie_sql.engine.meter import Meter
-from pipelie_sql.engine.runner import record
+from pipelie_sql.engine.runner import ask, record
 from pipelie_sql.engine.tables import Source
-from pipelie_sql.measures.base import Asking, Measure, Scope
+from pipelie_sql.measures.base import Asking, Measure
 from pipelie_sql.measures.numbers import Extent, span
 from pipelie_sql.measures.pairs import Match
 from pipelie_sql.measures.profile import Profile
@@ -100,7 +100,7 @@ class Judge:
         examination = self._examine(self.staged.connection, batch, before, more)
         report = examination.report
         report.table, report.cost = str(self.target.table.name), self._meter.cost
-        content = Content(**_returned(examination, duplicate_rows.check))
+        content = Content(**examination.returned(duplicate_rows.check.name))
         judgement = Judgement(report, examination.profile, content=content)
         if report.rows == 0:
             report.findings = [
@@ -134,11 +134,9 @@ class Judge:
 
     def _ask(self, source: Source, question: Measure[T] | Asking[T], is_bounded: bool = True) -> T:
         """Answer within the caps. A table that no audit has bounded is cut to half of them."""
-        connection, table = source
-        with connection.reading(self._meter.left(1 if is_bounded else 0.5)) as cost:
-            table = table if is_bounded else connection.affordable(table)[0]
-            answer = Executor(connection, Scope(table), self.progress).answer(question)
-        self._meter.add(cost)
+        limits = self._meter.left(1 if is_bounded else 0.5)
+        answer = ask(source, question, limits, self.progress, may_narrow=not is_bounded)
+        self._meter.add(source.connection.cost)
         return answer
 
     def _span(self, earlier: Examination, order: Column | None) -> Extent | None:
@@ -230,7 +228,7 @@ class Judge:
         report = examination.report
         report.findings = list(fitting_a_batch(report.findings, table, before))
         self._meter.add(report.cost)
-        taken, empty = examination.profile, _returned(examination, drift.check)
+        taken, empty = examination.profile, examination.returned(drift.check.name)
         profile = with_empty_shares(taken, empty) if taken and taken.rows else None
         return replace(examination, profile=profile)
 
@@ -261,11 +259,6 @@ class Judge:
             f"the last good batch ({self.past.last_good_label})" if good else "the rows before it"
         )
         judgement.differences = {"since": since, "changes": found}
-
-
-def _returned(examination: Examination, check: Check) -> dict[str, Any]:
-    """The dicts that the tasks under this check's name returned, merged."""
-    return {k: v for each in examination.results.get(check.name, ()) for k, v in each.items()}
 
 
 def _named_as_in(table: Table, profile: Profile) -> Profile:

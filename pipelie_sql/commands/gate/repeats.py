@@ -71,8 +71,7 @@ class Repeats:
     @cached_property
     def _key(self) -> list[Match]:
         """The key or else the likely one, if the table has it too."""
-        subject = self.subject
-        ours = subject.key or ([subject.row_id] if subject.row_id else [])
+        ours = self.subject.likely_key
         key = [Match(c, found) for c in ours if (found := self.lookup.earlier.table.find(c.name))]
         return key if len(key) == len(ours) else []
 

@@ -1,7 +1,7 @@
 """The job of `join`, and the keys that it is given."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pipelie_sql.checks.base import Subject, Task
@@ -9,7 +9,7 @@ from pipelie_sql.core.findings import Report
 from pipelie_sql.core.options import Options
 from pipelie_sql.engine.counting import with_counts
 from pipelie_sql.engine.executor import Progress
-from pipelie_sql.engine.planner import Statement, plan
+from pipelie_sql.engine.planner import Statement
 from pipelie_sql.engine.runner import Job, JobInputs, Result, run
 from pipelie_sql.engine.tables import Source
 from pipelie_sql.measures.base import Scope
@@ -55,20 +55,16 @@ class _JoinJob(Job[Figures]):
     def reads(self, side: int, column: str) -> bool:
         return False  # but for its keys, without which it does not run
 
-    def _on(self, inputs: JobInputs) -> JoinCheck:
+    def _task(self, inputs: JobInputs) -> Task:
         left, right = inputs.tables
         on = join_keys(left, right, [(m.left.name, m.right.name) for m in self.join.on])
-        return replace(self.join, left=left, right=right, on=on)
+        return Task(check.name, None, replace(self.join, left=left, right=right, on=on).steps())
 
-    def first_statements(self, inputs: JobInputs) -> Iterator[tuple[int, Statement]]:
-        executor = inputs.executor()
-        first = executor.first_round([Task(check.name, None, self._on(inputs).steps())])
-        return ((0, statement) for statement in plan(first, executor.scope))
+    def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
+        return inputs.executor().first_statements([self._task(inputs)])
 
     def run(self, inputs: JobInputs) -> Result[Figures]:
-        outcomes, results = inputs.executor().run(
-            [Task(check.name, None, self._on(inputs).steps())]
-        )
+        outcomes, results = inputs.executor().run([self._task(inputs)])
         (figures,) = results.get(check.name, [{}])
         rows = figures.get("left_rows")
         executor = inputs.executor(scope=Scope.of(inputs.tables[0], inputs.options, rows or 0))

@@ -18,7 +18,7 @@ from pipelie_sql.measures.pairs import shared_key
 from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.types import TIMES, Table
 
-from .checks import Setup, check_for, likely_key
+from .checks import Setup, check_for
 
 
 @command
@@ -85,7 +85,7 @@ def _refuse_wrong_usage(table: Table, setup: Setup, options: Options) -> None:
             f"--event-time: {event.name} is {event.type_name}. Name a date or timestamp column."
         )
     if setup.serving:
-        key = likely_key(Subject(Scope(table), options))
+        key = Subject(Scope(table), options).likely_key
         if not shared_key(table, setup.serving, [column.name for column in key]):
             raise PipelieError("--serving needs --key, to know which rows to compare.")
 

@@ -1,4 +1,4 @@
-"""Each page, as its template's name and what that shows."""
+"""What each page shows. A page's function is named like its template."""
 
 from dataclasses import asdict
 from datetime import UTC, datetime

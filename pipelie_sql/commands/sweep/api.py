@@ -8,14 +8,7 @@ from typing import Annotated, Any
 
 from pipelie_sql.commands.settings import command
 from pipelie_sql.core.config import load_config
-from pipelie_sql.core.options import (
-    Argument,
-    Names,
-    Place,
-    Url,
-    chosen,
-    flag,
-)
+from pipelie_sql.core.options import Argument, Names, Place, Url, chosen, flag
 from pipelie_sql.core.table_settings import AllTableSettings
 from pipelie_sql.engine.executor import Progress
 from pipelie_sql.state.history import open_history

@@ -16,7 +16,7 @@ from pipelie_sql_dialects.errors import StatementError
 from pipelie_sql_dialects.stamps import Stamp, digest
 
 from .daily_figures import DailyFigures
-from .measuring import Measured, checksum, hexadecimal
+from .measuring import Measured, checksum
 from .outgrown import recount
 from .partitions import ChangedPartitions, MustReadAll, partition_key, summarise
 from .reader import TableReader
@@ -61,16 +61,12 @@ def _settings(reader: TableReader) -> str:
 def _has_same_rows(reader: TableReader, known: Summary, stamp: Stamp | None) -> bool:
     """Hashing every row costs a fraction of an audit, where reading is free."""
     rows = stamp.rows if stamp else None
-    if (
-        reader.connection.dialect.is_metered
-        or not known.checksum
-        or rows not in (None, known.report.rows)
-    ):
+    is_comparable = known.checksum and rows in (None, known.report.rows)
+    if reader.connection.dialect.is_metered or not is_comparable:
         return False
     with suppress(StatementError):
-        return known.shape == reader.shape and known.checksum == hexadecimal(
-            reader.answer(checksum(reader.table))
-        )
+        if known.shape == reader.shape:
+            return bool(known.checksum == reader.answer(checksum(reader.table)))
     return False
 
 

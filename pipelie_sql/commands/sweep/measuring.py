@@ -41,8 +41,7 @@ class Measured:
 
     @classmethod
     def by(cls, examination: Examination) -> "Measured":
-        results = examination.results.get(NAME, ())
-        return cls(**{name: value for fields in results for name, value in fields.items()})
+        return cls(**examination.returned(NAME))
 
 
 def summary_check(partition_key: Expr | None) -> Check:
@@ -60,12 +59,9 @@ def checksum(table: Table) -> Aggregate:
     return Aggregate(table.dialect.checksum(table.columns), merge=add_checksums)
 
 
-def add_checksums(sums: Iterable[str | None]) -> int:
-    return sum(int(Decimal(total or 0)) for total in sums) % 2**64
-
-
-def hexadecimal(total: int) -> str:
-    return f"{total:016x}"
+def add_checksums(sums: Iterable[str | None]) -> str:
+    total = sum(int(Decimal(each or 0)) for each in sums)
+    return f"{total % 2**64:016x}"
 
 
 def _unless_it_fails(task: Callable[[Subject], _Fields], subject: Subject) -> Steps:
@@ -76,7 +72,7 @@ def _unless_it_fails(task: Callable[[Subject], _Fields], subject: Subject) -> St
 
 
 def _whole(subject: Subject) -> _Fields:
-    return {"checksum": hexadecimal((yield from checksum(subject.table)))}
+    return {"checksum": (yield from checksum(subject.table))}
 
 
 def _by_partition(key: Expr, subject: Subject) -> _Fields:
@@ -87,7 +83,7 @@ def _by_partition(key: Expr, subject: Subject) -> _Fields:
         *(aggregates.filled(column, by) for column in table.fields),
     ]
     partitions = {str(p): Partition(n, sums[p], [f[p] for f in filled]) for p, n in rows.items()}
-    return {"checksum": hexadecimal(add_checksums(sums.values())), "partitions": partitions}
+    return {"checksum": add_checksums(sums.values()), "partitions": partitions}
 
 
 def _arrivals(subject: Subject) -> _Fields:

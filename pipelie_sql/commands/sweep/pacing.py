@@ -40,9 +40,8 @@ class Budget:
 
     @property
     def reason(self) -> str:
-        seconds, is_late = self.limits.seconds, self._seconds_left() <= 0
-        is_time = is_late or not self.limits.max_bytes
-        amount = f"{seconds:g} s" if is_time else size(self.limits.max_bytes or 0)
+        is_time = self.is_out_of_time or not self.limits.max_bytes
+        amount = f"{self.limits.seconds:g} s" if is_time else size(self.limits.max_bytes or 0)
         return (
             f"the sweep's budget of {amount} ran out, so this table goes first next time; "
             f"raise --budget-{'seconds' if is_time else 'bytes'} (0 is no budget)"

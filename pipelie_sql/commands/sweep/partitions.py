@@ -31,7 +31,7 @@ from pipelie_sql_dialects.stamps import Stamp
 from pipelie_sql_dialects.types import Kind
 
 from . import screening
-from .measuring import Measured, add_checksums, hexadecimal
+from .measuring import Measured, add_checksums
 from .reader import TableReader
 from .summary import Partition, Partitions, StoredReport, Summary, TableResult, is_about_arrivals
 
@@ -205,7 +205,7 @@ class ChangedPartitions:
             known,
             as_of=options.as_of.isoformat(),
             report=StoredReport.of(report, time_column),
-            checksum=hexadecimal(add_checksums(own.checksum for own in each.values())),
+            checksum=add_checksums(own.checksum for own in each.values()),
             arrivals=arrivals,
             depends_on_date=known.depends_on_date or has_future,
             stamp=self.stamp.digest,

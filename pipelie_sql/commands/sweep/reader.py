@@ -10,10 +10,11 @@ from pipelie_sql.checks.base import Check, Earlier
 from pipelie_sql.commands.contract import contract_in
 from pipelie_sql.core.options import Options
 from pipelie_sql.engine.audit import Examination, Progress, examine
-from pipelie_sql.engine.executor import Executor
 from pipelie_sql.engine.meter import Meter
-from pipelie_sql.engine.predicates import parse_predicate
-from pipelie_sql.measures.base import Asking, Measure, Scope
+from pipelie_sql.engine.predicates import filtered
+from pipelie_sql.engine.runner import ask
+from pipelie_sql.engine.tables import Source
+from pipelie_sql.measures.base import Asking, Measure
 from pipelie_sql.measures.profile import Profile
 from pipelie_sql_dialects.connection import Connection, Cost
 from pipelie_sql_dialects.names import TableName
@@ -40,8 +41,7 @@ class TableReader:
 
     @cached_property
     def table(self) -> Table:
-        table, where = self.connection.describe(self.target.name), self.options.where
-        return table.narrowed(parse_predicate(where, table)) if where else table
+        return filtered(self.connection.describe(self.target.name), self.options.where)
 
     @cached_property
     def shape(self) -> str:
@@ -57,21 +57,20 @@ class TableReader:
     @contextmanager
     def metered(self) -> Iterator[None]:
         """Bill what the connection spends inside, also if it ends in an error."""
-        connection = self.connection
-        connection.cost = Cost()
+        self.connection.cost = Cost()
         try:
             yield
         finally:
-            self.meter.add(connection.cost)
+            self.meter.add(self.connection.cost)
 
     def stamp(self, name: TableName) -> Stamp | None:
         with self.metered():
             return self.connection.stamp(name, self.meter.left())
 
     def answer(self, asking: Measure[T] | Asking[T]) -> T:
-        connection = self.connection
-        with self.metered(), connection.reading(self.meter.left()):
-            return Executor(connection, Scope(self.table), self.progress).answer(asking)
+        with self.metered():
+            source = Source(self.connection, self.table)
+            return ask(source, asking, self.meter.left(), self.progress)
 
     def examine(
         self,

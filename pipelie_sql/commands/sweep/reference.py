@@ -15,11 +15,6 @@ HELD_DAYS = 14  # a reference that followed every sound run would follow a slow 
 OUTGROWN = 2  # times the rows behind the stored figures, which are then the poorer estimate
 
 
-def is_relative(finding: Finding) -> bool:
-    """Whether it says only that the table differs from its reference."""
-    return finding.has(Trait.BY_REFERENCE)
-
-
 @dataclass
 class Reference:
     stored_profile: Json | None = None
@@ -40,9 +35,8 @@ class Reference:
         """Take over the figures that no finding casts doubt on."""
         before = self.profile or replace(now, columns={})
         alarms = [finding for finding in findings if finding.severity is not Severity.INFO]
-        doubted = {
-            f.column for f in alarms if is_relative(f) or (f.has(Trait.STEP) and not f.until)
-        }
+        doubted = {f.column for f in alarms if f.has(Trait.BY_REFERENCE)}
+        doubted |= {f.column for f in alarms if f.has(Trait.STEP) and not f.until}
         columns = {name: old for name, old in before.columns.items() if name in doubted}
         for name, new in now.columns.items():
             old = before.columns.get(name)

@@ -28,7 +28,7 @@ from .daily_figures import ONLY, DailyFigures, Series, has_one_series, stated_le
 from .summary import StoredFinding
 
 USUAL_WEEKS = 4  # before a loss, which set each weekday's level
-LEAST_TREND = 0.001  # a day; less is noise, which a year of extrapolating would job into a loss
+LEAST_TREND = 0.001  # a day; less is noise, which a year of extrapolating would turn into a loss
 # The most that a repair may leave, besides half of the change. Each is about what a check raises.
 ROWS_LEFT, SHARE_LEFT, LOGARITHM_LEFT = 0.12, 0.08, log(1.5)
 QUANTILE_STEP = 0.05  # of the rows lie between two stored quantiles, and can move unseen
@@ -141,10 +141,8 @@ class Observation:
         tracked = TrackedFinding(finding.to_dict(), self.today.isoformat(), self.scope, self.rows)
         since = day_of(finding.since)
         if "signals" in finding.evidence and self.by_day:
-            first, days = (
-                min(self.by_day),
-                (since - n * DAY for n in range(1, WEEK * USUAL_WEEKS + 1)),
-            )
+            first = min(self.by_day)
+            days = (since - n * DAY for n in range(1, WEEK * USUAL_WEEKS + 1))
             usual = [(day.weekday(), self.by_day[day]) for day in days if day > first]
             if len(usual) >= WEEK:
                 tracked.weekdays = [median(n for w, n in usual if w == at) for at in range(WEEK)]
@@ -248,9 +246,8 @@ class Observation:
         if "usual_hours" in evidence and max(self.counts, default="") <= evidence["last_seen"]:
             return Status.OPEN
         is_later = "usual_hours" in evidence or last > day_of(evidence["last_seen"])
-        is_recent = (self.today - last).days <= MISSED_ARRIVALS * evidence.get(
-            "usual_days", 1
-        ) + WEEK
+        usual_days = evidence.get("usual_days", 1)
+        is_recent = (self.today - last).days <= MISSED_ARRIVALS * usual_days + WEEK
         return Status.REPAIRED if is_later and is_recent else Status.OPEN
 
     def _has_rows_back(self, tracked: TrackedFinding) -> bool:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from threading import Lock
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from pipelie_sql.engine.tables import identity_of
 from pipelie_sql_dialects.connection import Connection, Listed
@@ -22,7 +22,7 @@ class _Listing(NamedTuple):
     search_path: list[tuple[str, str]]
 
 
-class Warehouse:
+class Warehouse(AbstractContextManager["Warehouse"]):
     """`url` is whatever `audit` takes. `alias` is its name in pipelie.toml. It connects late."""
 
     def __init__(self, url: Any, alias: str | None = None) -> None:
@@ -117,9 +117,6 @@ class Warehouse:
             self._idle, spare = self._idle[:keep], self._idle[keep:]
         for connection in spare:
             connection.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.release()

@@ -13,12 +13,7 @@ from pipelie_sql.commands.settings import command
 from pipelie_sql.commands.sweep.checks import NOT_CHECKED
 from pipelie_sql.core.config import expanded
 from pipelie_sql.core.findings import Severity
-from pipelie_sql.core.options import (
-    Options,
-    Place,
-    TableArgument,
-    Url,
-)
+from pipelie_sql.core.options import Options, Place, TableArgument, Url
 from pipelie_sql.engine.tables import given_url, identity_of, warehouse_urls
 from pipelie_sql.state.history import open_history, queries
 from pipelie_sql.state.history.names import Names, own_name

@@ -9,8 +9,8 @@ from pipelie_sql.checks.base import Check, Outcome, Steps, Subject, Task
 from pipelie_sql.core.findings import Finding, NotChecked, Variant
 from pipelie_sql.core.phrasing import counted, listed
 from pipelie_sql.measures import aggregates
-from pipelie_sql.measures.base import Asking, Measure
-from pipelie_sql.measures.faults import is_copy, repeat_signs, surplus
+from pipelie_sql.measures.base import Measure
+from pipelie_sql.measures.faults import count_copies, is_copy
 from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.errors import suggestion
 from pipelie_sql_dialects.names import closest
@@ -201,14 +201,6 @@ def _key(table: Table, term: Term, names: Sequence[str]) -> Steps:
 def _unique(
     table: Table, term: Term, columns: Sequence[Column], among: Expr | None = None
 ) -> Steps:
-    repeated = yield from copies(table if among is None else table.narrowed(among), columns)
+    repeated = yield from count_copies(table if among is None else table.narrowed(among), columns)
     if not term.limit.allows(repeated, (yield from aggregates.rows())):
         yield _finding(term, columns, sql.all_of(among, is_copy(columns)), repeated)
-
-
-def copies(table: Table, columns: Sequence[Column]) -> Asking[int]:
-    if table.key_is_enforced and {*table.primary_key} <= {column.name for column in columns}:
-        return 0
-    if not (yield from repeat_signs(table, columns))[0][0]:
-        return 0
-    return int((yield from surplus(table, columns))[0][0])

@@ -8,9 +8,9 @@ from .future import future_features
 from .proxies import target_proxies
 from .serving import serving_skew
 from .splits import split_overlap
-from .variants import Setup, check, likely_key
+from .variants import Setup, check
 
-__all__ = ["Setup", "check", "check_for", "likely_key"]
+__all__ = ["Setup", "check", "check_for"]
 
 
 def check_for(setup: Setup) -> Check:

@@ -27,7 +27,7 @@ from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Kind, Table
 
 from .offsets import OFFSETS, Shift, by_gap, by_key_time, by_midnight, gap_in_hours
-from .variants import WINDOW_SHIFT, Setup, check, likely_key
+from .variants import WINDOW_SHIFT, Setup, check
 
 NOISE = 1e-6  # relative: a feature store may keep 32 bits
 SHIFTED_ROWS = 20_000  # each is tried at every offset
@@ -38,7 +38,7 @@ def serving_skew(setup: Setup, subject: Subject) -> Steps:
         return
     tables = subject.table, setup.serving
     shared = namesakes(*tables)
-    key = shared_key(*tables, [column.name for column in likely_key(subject)])
+    key = shared_key(*tables, [column.name for column in subject.likely_key])
     event = next((m for m in shared if m.left == setup.event_time and m.kinds <= TIMES), None)
     repeats = yield from _repeats(tables, key)
     if any(repeats) and event and event not in key:

@@ -16,7 +16,7 @@ from pipelie_sql_dialects import sql
 from pipelie_sql_dialects.sql import Expr
 from pipelie_sql_dialects.types import NUMBERS, TIMES, Column, Kind
 
-from .variants import SPLIT_OVERLAP, Setup, check, likely_key
+from .variants import SPLIT_OVERLAP, Setup, check
 
 TIMES_CHANCE = 10  # the equal rows that chance gives, since columns are not independent
 RARELY_EQUAL = 0.02  # a column this varied makes a coincidence unlikely, however others correlate
@@ -26,7 +26,7 @@ def split_overlap(setup: Setup, subject: Subject) -> Steps:
     split = setup.split
     if split is None:
         return
-    key = likely_key(subject)
+    key = subject.likely_key
     content = [setup.target, *setup.features(subject), *filter(None, [setup.event_time])]
     sides = subject.table.select({"n": sql.expression("COUNT(DISTINCT :s)", s=split.text)})
     asked = [Query(sides), *(_shared_rows(subject, split, c) for c in (content, key) if c)]

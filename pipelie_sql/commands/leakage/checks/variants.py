@@ -54,13 +54,8 @@ class Setup:
     serving: Table | None = None
 
     def features(self, subject: Subject) -> list[Column]:
-        others = (self.target, self.event_time, self.split, *likely_key(subject))
+        others = (self.target, self.event_time, self.split, *subject.likely_key)
         return [c for c in subject.table.fields if c not in others and not _is_bookkeeping(c.name)]
-
-
-def likely_key(subject: Subject) -> list[Column]:
-    """The key that was named or declared, or else the column that seems to number the rows."""
-    return subject.key or ([subject.row_id] if subject.row_id else [])
 
 
 def _is_bookkeeping(name: str) -> bool:
