@@ -35,30 +35,28 @@ _KEY_REPEATS = (
 )
 
 
+def first_pass(own: Checksums) -> Asking[tuple[Records, bool]]:
+    """One side's buckets, and whether its keys may repeat.
+
+    Equal tables have the same repeats, so only one side is screened for them.
+    """
+    layout, asked = own.layout, [own.buckets(EVERYTHING, FIRST_BUCKETS)]
+    is_open = layout.key and not (layout.is_surely_unique(0) or layout.is_surely_unique(1))
+    if is_open and own.side == int(layout.right.dialect.is_embedded):
+        asked.append(repeat_signs(own.table, own.key))
+    buckets, *signs = yield asked
+    return buckets, any(n for ((n,),) in signs)
+
+
 class Descent:
     def __init__(self, inputs: JobInputs, layout: Layout) -> None:
         self.layout = layout
         self.sides = Sides(inputs)
         self.found = Differences([0, 0])
 
-    def first_pass(self, side: int) -> Asking[tuple[Records, bool]]:
-        """The buckets, and whether this side's keys may repeat.
-
-        Equal tables have the same repeats, so only one side is screened for them.
-        """
-        layout, own = self.layout, Checksums(self.layout, side, self.sides.salt)
-        asked = [own.buckets(EVERYTHING, FIRST_BUCKETS)]
-        is_open = layout.key and not (layout.is_surely_unique(0) or layout.is_surely_unique(1))
-        if is_open and side == int(layout.right.dialect.is_embedded):
-            asked.append(repeat_signs(own.table, own.key))
-        buckets, *signs = yield asked
-        return buckets, any(n for ((n,),) in signs)
-
     def differences(self) -> Differences:
         layout, found, sides = self.layout, self.found, self.sides
-        (left, left_signs), (right, right_signs) = sides.ask(
-            layout, lambda side: self.first_pass(side.side)
-        )
+        (left, left_signs), (right, right_signs) = sides.ask(layout, first_pass)
         found.rows = [sum(int(n) for _, n, _ in buckets) for buckets in (left, right)]
         if layout.key and (left_signs or right_signs or sorted(left) != sorted(right)):
             found.repeats = sides.ask(layout, lambda side: count_copies(side.table, side.key))

@@ -18,9 +18,11 @@ from pipelie_sql_dialects.errors import PipelieError, StatementError, Stopped
 from pipelie_sql_dialects.types import Table
 
 from .checks import check, row_findings, schema_findings
+from .checksums import Checksums
 from .counts import differences
-from .descent import Descent
+from .descent import Descent, first_pass
 from .layout import Differences, Layout
+from .sides import Sides
 
 
 def lay_out(
@@ -60,9 +62,8 @@ class _DiffJob(Job[dict[str, Any]]):
         return self.layout.wants(column)
 
     def first_statements(self, inputs: JobInputs, side: int) -> list[Statement]:
-        layout = self.layout
-        descent = Descent(inputs, layout)
-        steps = descent.first_pass(side) if layout.is_across else differences(layout)
+        own = Checksums(self.layout, side, Sides(inputs).salt)
+        steps = first_pass(own) if self.layout.is_across else differences(self.layout)
         return inputs.executor(side).first_statements([Task(check.name, None, steps)])
 
     def run(self, inputs: JobInputs) -> Result[dict[str, Any]]:

@@ -43,8 +43,7 @@ class Sides:
         """Both sides' answers, fetched at the same time. A failure on the left stops the right."""
 
         def answer(side: int) -> T:
-            executor = self.inputs.executor(side)
-            return executor.answer(asking(Checksums(layout, side, self.salt)))
+            return self.inputs.executor(side).answer(asking(Checksums(layout, side, self.salt)))
 
         with ThreadPoolExecutor(1) as pool:
             right = pool.submit(answer, 1)
