@@ -18,7 +18,7 @@ from pipelie_sql_dialects.errors import PipelieError
 
 from . import accepted, coverage
 from .artifacts import load_run
-from .coverage import Coverage
+from .coverage import HookStatus
 from .log import refuse_stale
 from .profiles import target_and_url
 from .result import DbtSweep
@@ -104,7 +104,7 @@ def dbt(
     notes = list(coverage.described(models))
     if macro := accepted.refresh_macro(run, file):
         notes.append(f"Wrote the accepted findings of {file} to {macro}. Commit both.")
-    tables = [model.report for model in models if model.status is not Coverage.OFF]
+    tables = [model.report for model in models if model.status is not HookStatus.OFF]
     return DbtSweep(tables, swept.undelivered, notes=notes, models=models)
 
 

@@ -18,7 +18,7 @@ from .summaries import HookSummary
 _STOP_MARK = "pipelie-sql stopped"  # begins the error that `audit.sql` raises
 
 
-class Coverage(Enum):
+class HookStatus(Enum):
     AUDITED = "audited"
     STOPPED = "stopped by the hook"
     OFF = "switched off"
@@ -34,19 +34,19 @@ class Model:
     dbt_status: str
     settings: SimpleNamespace
     hook: HookSummary | None
-    status: Coverage = Coverage.AUDITED
+    status: HookStatus = HookStatus.AUDITED
     reason: str | None = None  # why it is off or not audited
     target: Target | None = None  # what the sweep is to audit or record
     report: Report = field(default_factory=lambda: Report(""))
 
-    def left_out(self, status: Coverage, reason: str) -> "Model":
+    def left_out(self, status: HookStatus, reason: str) -> "Model":
         return replace(self, status=status, reason=reason)
 
     @property
     def gaps(self) -> list[NotChecked]:
         """The reason as a gap. A failed build is its own kind, so it alerts after a skip."""
         has_failed = self.dbt_status not in ("success", "skipped")
-        part = "build" if self.status is Coverage.NOT_AUDITED and has_failed else None
+        part = "build" if self.status is HookStatus.NOT_AUDITED and has_failed else None
         return [NotChecked(None, part, self.reason)] if self.reason else []
 
     @property
@@ -70,15 +70,15 @@ def model_of(run: DbtRun, unique_id: str, hook: HookSummary | None) -> Model:
     settings = read(node, run.tests[unique_id])
     model = Model(unique_id, node["name"], result.status, settings, hook)
     if settings.mode == "off":
-        return model.left_out(Coverage.OFF, "pipelie_mode is off")
+        return model.left_out(HookStatus.OFF, "pipelie_mode is off")
     if not run.relation(unique_id):
-        return model.left_out(Coverage.OFF, "it is ephemeral")
+        return model.left_out(HookStatus.OFF, "it is ephemeral")
     if settings.problem:
         reason = settings.problem.rstrip(".")
     elif run.partial_flag:
         reason = f"dbt ran with --{run.partial_flag}"
     elif hook and hook.failed and not hook.problem:
-        return replace(model, status=Coverage.STOPPED)
+        return replace(model, status=HookStatus.STOPPED)
     elif _STOP_MARK in (result.message or ""):
         reason = (
             "the hook stopped it, but dbt's log has no intact summary; see dbt's error, and keep "
@@ -88,7 +88,7 @@ def model_of(run: DbtRun, unique_id: str, hook: HookSummary | None) -> Model:
         reason = "dbt skipped it" if result.status == "skipped" else "dbt failed to build it"
     else:
         return model
-    return model.left_out(Coverage.NOT_AUDITED, reason)
+    return model.left_out(HookStatus.NOT_AUDITED, reason)
 
 
 def with_reports(models: Sequence[Model], swept: Sequence[Report]) -> Iterator[Model]:
@@ -105,27 +105,27 @@ def with_reports(models: Sequence[Model], swept: Sequence[Report]) -> Iterator[M
 
 def counts(models: Sequence[Model]) -> dict[str, int]:
     statuses = Counter(model.status for model in models)
-    capped = sum(model.is_capped for model in models if model.status is Coverage.AUDITED)
+    capped = sum(model.is_capped for model in models if model.status is HookStatus.AUDITED)
     return {
-        "audited": statuses[Coverage.AUDITED] - capped,
+        "audited": statuses[HookStatus.AUDITED] - capped,
         "cut_short": capped,
-        "stopped_by_hook": statuses[Coverage.STOPPED],
-        "switched_off": statuses[Coverage.OFF],
-        "not_audited": statuses[Coverage.NOT_AUDITED],
+        "stopped_by_hook": statuses[HookStatus.STOPPED],
+        "switched_off": statuses[HookStatus.OFF],
+        "not_audited": statuses[HookStatus.NOT_AUDITED],
     }
 
 
 def described(models: Sequence[Model]) -> Iterator[str]:
     """Sentences for the end of a report."""
     shares = (f"{n:,} {name.replace('_', ' ')}" for name, n in counts(models).items() if n)
-    yield f"Coverage: {counted(len(models), 'model')}: {', '.join(shares) or 'dbt built none'}."
+    yield f"HookStatus: {counted(len(models), 'model')}: {', '.join(shares) or 'dbt built none'}."
     by_remark = defaultdict(list)
     for model in models:
-        if model.status is Coverage.OFF:
+        if model.status is HookStatus.OFF:
             by_remark[f"Not audited, because {model.reason}"].append(model.name)
-        elif model.status is Coverage.STOPPED and model.hook:
+        elif model.status is HookStatus.STOPPED and model.hook:
             by_remark[model.hook.stop_note].append(model.name)
-        elif model.status is Coverage.NOT_AUDITED:
+        elif model.status is HookStatus.NOT_AUDITED:
             continue  # its report says why
         elif model.hook and model.hook.skipped:
             by_remark[f"Not gated by the hook, because {model.hook.skipped}"].append(model.name)
@@ -137,7 +137,7 @@ def described(models: Sequence[Model]) -> Iterator[str]:
         if gone := model.report.no_longer_found:
             yield f"Accepted for {model.name}, and no longer found: {listed(gone, 10)}."
     hooks = [(m.hook.seconds, m.name) for m in models if m.hook]
-    audits = [(m.report.cost.seconds, m.name) for m in models if m.status is Coverage.AUDITED]
+    audits = [(m.report.cost.seconds, m.name) for m in models if m.status is HookStatus.AUDITED]
     for where, times in (("the hook", hooks), ("audits", audits)):
         slowest = [f"{name} {seconds:.2f} s" for seconds, name in sorted(times, reverse=True)[:3]]
         if slowest:

@@ -20,7 +20,7 @@ from pipelie_sql_dialects.errors import PipelieError
 from pipelie_sql_dialects.names import NamePart, TableName
 
 from .artifacts import DbtRun
-from .coverage import Coverage, Model
+from .coverage import HookStatus, Model
 from .joins import declared_joins
 from .summaries import failed_report
 
@@ -56,23 +56,23 @@ class TargetPlanner:
     def planned(self, model: Model) -> Model:
         """The model with its target, if it has one, and a report of what will not be checked."""
         run, relation = self.run, self.run.relation(model.unique_id) or ""
-        name = self._name(relation, is_built=model.status is Coverage.AUDITED)
+        name = self._name(relation, is_built=model.status is HookStatus.AUDITED)
         own = self.settings.of(name) if name else TableSettings()
         if own.skip:
-            model = model.left_out(Coverage.OFF, "pipelie.toml skips it")
+            model = model.left_out(HookStatus.OFF, "pipelie.toml skips it")
         elif not name and not model.reason:
-            model = model.left_out(Coverage.NOT_AUDITED, f"{relation} is not the name of a table")
+            model = model.left_out(HookStatus.NOT_AUDITED, f"{relation} is not the name of a table")
         model = replace(model, report=Report(str(name or model.unique_id), not_checked=model.gaps))
-        if model.status is Coverage.OFF or run.partial_flag or not name:
+        if model.status is HookStatus.OFF or run.partial_flag or not name:
             return model
         parents = (
-            self._name(p, model.status is Coverage.AUDITED) for p in run.parents(model.unique_id)
+            self._name(p, model.status is HookStatus.AUDITED) for p in run.parents(model.unique_id)
         )
         sources = {str(parent): None for parent in parents if parent}
         target = Target(name, own, sources, model=model.unique_id)
-        if model.status is Coverage.NOT_AUDITED:
+        if model.status is HookStatus.NOT_AUDITED:
             return replace(model, target=replace(target, report=model.report))
-        if model.status is Coverage.STOPPED and model.hook:
+        if model.status is HookStatus.STOPPED and model.hook:
             report = failed_report(str(name), model.hook, run.nodes[model.unique_id], run.adapter)
             return replace(model, target=replace(target, report=report))
         try:
