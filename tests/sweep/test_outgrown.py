@@ -16,16 +16,16 @@ FAULTS = {
 
 def load(warehouse, fault, is_bad, rows=3001):
     bad, good, _ = FAULTS[fault]
-    warehouse.execute("DROP TABLE IF EXISTS t")
+    warehouse.execute("DROP TABLE IF EXISTS spreading")
     warehouse.execute(
-        f"CREATE TABLE t AS SELECT i AS id, 'P' || i % 40 AS product_code, "
+        f"CREATE TABLE spreading AS SELECT i AS id, 'P' || i % 40 AS product_code, "
         f"CASE WHEN {is_bad} THEN {bad} ELSE {good} END AS {fault.partition(':')[2]} "
         f"FROM generate_series(1, {rows}) AS numbers(i)"
     )
 
 
 def rows_of(warehouse, fault, on):
-    report = swept(warehouse, "t", on=on)["t"]
+    report = swept(warehouse, "spreading", on=on)["spreading"]
     assert report.not_checked == []
     return {f.fingerprint.lower(): f.evidence.get("rows") for f in report.findings}.get(fault)
 
@@ -39,7 +39,7 @@ def test_dirt_that_spreads_stays_open_until_it_is_repaired(warehouse, fault):
     spread, rows = ("true", 3001) if "sentinel" in fault else ("i % 3 = 0", 1000)
     load(warehouse, fault, spread)
     assert rows_of(warehouse, fault, on=2) == rows
-    warehouse.execute("DELETE FROM t WHERE id = 3")
+    warehouse.execute("DELETE FROM spreading WHERE id = 3")
     assert rows_of(warehouse, fault, on=3) == rows - 1
     load(warehouse, fault, "false")
     assert rows_of(warehouse, fault, on=4) is None
