@@ -55,7 +55,6 @@ FAN_OUT = check.variant(
 )
 KEY_FORMAT = check.variant(
     "key_format",
-    Severity.WARNING,
     meaning="The two sides write the same keys differently.",
     method="Unmatched left rows are matched again without outer spaces, letter case, leading "
     "zeros and the traces of another type (42.0, or a time of day against a date). Keys of "
@@ -64,7 +63,6 @@ KEY_FORMAT = check.variant(
 )
 NULL_KEYS = check.variant(
     "null_keys",
-    Severity.WARNING,
     meaning="Left rows have a NULL key, which matches nothing, not even another NULL.",
     method="Left rows where any column of the key is NULL.",
     fix="Fill the key upstream, or use a left join and handle these rows.",
@@ -72,7 +70,6 @@ NULL_KEYS = check.variant(
 )
 MATCH_RATE_FELL = check.variant(
     "match_rate_fell",
-    Severity.WARNING,
     meaning="Fewer left rows find a partner than when the snapshot was taken.",
     method="The match rate fell by 2 points or more, and by 3 standard errors.",
     fix="See whether the right table is late or a key changed. If it is expected, take a new "

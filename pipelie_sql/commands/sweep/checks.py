@@ -20,7 +20,6 @@ TABLE_VANISHED = check.variant(
 )
 NOT_CHECKED = check.variant(
     "not_checked",
-    Severity.WARNING,
     meaning="A sweep could not check all of a table. This code is in alerts and the history; the "
     "report lists the causes under not_checked.",
     method="The run's own errors and caps.",

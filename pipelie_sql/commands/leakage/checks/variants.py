@@ -19,7 +19,6 @@ FUTURE_FEATURE = check.variant(
 )
 TARGET_PROXY = check.variant(
     "target_proxy",
-    Severity.WARNING,
     meaning="One feature predicts the target so well that it is likely derived from it.",
     method="From counts by bin, with NULL as a bin: a rank AUC of 0.95 against a target of two "
     "classes, 80% of the variation between classes explained, or 95% of that in a number's ranks. "
@@ -37,7 +36,6 @@ SPLIT_OVERLAP = check.variant(
 )
 WINDOW_SHIFT = check.variant(
     "window_shift",
-    Severity.WARNING,
     meaning="For the same key, a feature has one value in training and another in serving.",
     method="Floats may differ by one part in a million. An offset of whole hours explains it if "
     "the values differ by it, if they agree once the key's time is moved by it, or if they "
